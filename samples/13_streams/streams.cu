@@ -18,7 +18,7 @@ using namespace atomlab;
 // Every thread adds the same amount to the total.
 __global__ void add(const int* amount, int* total) { atomicAdd(total, *amount); }
 
-// The first mistake. A call on a stream only queues its work, and returns at once.
+// The first mistake. A call on a stream only queues its work, and need not wait for it.
 template <bool waits>
 Outcome read_total(const Run& run) {
   const Workbench w(add);
