@@ -136,9 +136,10 @@ std::optional<Cause> cause_of(const RacingPair& pair) {
     return Cause::check_then_claim;
   if (pair.race.link)
     return pair.race.link->is_lock ? Cause::unordered_lock : Cause::unordered_flag;
-  if (pair.race.sides[0].holds_lock != pair.race.sides[1].holds_lock &&
-      !is_atomic(pair.a.instruction) && !is_atomic(pair.b.instruction) && pair.race.is_traced)
-    return Cause::skips_lock;
+  if (!is_atomic(pair.a.instruction) && !is_atomic(pair.b.instruction) && pair.race.is_traced) {
+    if (pair.race.passes_claim) return Cause::passes_claim;
+    if (pair.race.sides[0].holds_lock != pair.race.sides[1].holds_lock) return Cause::skips_lock;
+  }
   if (std::optional<Cause> cause = cause_of_two_steps(pair)) return cause;
   if (pair.either([](Side x, Side y) {
         return x.instruction.op == Op::store && is_atomic(y.instruction);
@@ -157,9 +158,10 @@ std::optional<Cause> cause_of(const RacingPair& pair) {
     return reads_back ? Cause::read_back_atomic : Cause::read_beside_atomic;
   }
   const Cause plain = cause_of_plain_race(pair);
-  const bool is_one_update = is_one_of(plain, Cause::split_addition, Cause::split_update);
+  const bool is_one_statement = is_one_of(plain, Cause::split_addition, Cause::split_update) ||
+                                pair.a.instruction.location == pair.b.instruction.location;
   if (guard == Idioms::Guard::none ||
-      (is_one_update && pair.race.is_traced && !pair.race.sides[1].holds_lock))
+      (is_one_statement && pair.race.is_traced && !pair.race.sides[1].holds_lock))
     return plain;
   return guard == Idioms::Guard::lock ? Cause::unordered_lock : Cause::unordered_flag;
 }

@@ -76,7 +76,10 @@ void trace_race(Race& race, const Deed& later, RecentAccesses& recent, const Pro
     const auto copy = std::ranges::find_if(reads, is_copy);
     if (copy != reads.end()) load.pc = *copy;
   }
-  if (earlier) race.link = recent.link_between(*earlier, later);
+  if (!earlier) return;
+  race.link = recent.link_between(*earlier, later);
+  race.passes_claim =
+      recent.has_lost_claim(*earlier, later) || recent.has_lost_claim(later, *earlier);
 }
 
 std::vector<Finding> explain_races(const Launch& launch, const std::vector<Race>& races) {

@@ -23,6 +23,7 @@ struct Race {
   std::uint64_t count = 0;
   Apart farthest = Apart::in_warp;  // of all the pairs
   bool is_traced = false;           // all that the threads did between the two was still known
+  bool passes_claim = false;        // one thread saw the other's claim, and went on
   std::optional<Link> link;
 };
 

@@ -130,21 +130,33 @@ bool RecentAccesses::may_wait(const Deed& read) {
   return known->second;
 }
 
-bool RecentAccesses::holds_lock(const Deed& deed) {
+std::vector<Deed> RecentAccesses::claims_held(const Deed& deed) {
   const auto is_own_write = [&](const Deed& other, bool wrote) {
     return wrote && other.thread == deed.thread && !other.overlaps(deed);
   };
-  std::vector<Deed> later_writes;
+  std::vector<Deed> claims, later_writes;
   for (const Deed& write : deeds({strong_shared, strong_global}, deed.thread.block, 0,
                                  deed.step - 1, is_own_write, waits_tried)) {
     const bool was_freed =
         std::ranges::any_of(later_writes, [&](const Deed& w) { return w.overlaps(write); });
     if (!was_freed && write.changed && is_one_of(at(write.pc).mode, Mode::cas, Mode::exch) &&
         may_wait(write))
-      return true;
+      claims.push_back(write);
     later_writes.push_back(write);
   }
-  return false;
+  return claims;
+}
+
+bool RecentAccesses::has_lost_claim(const Deed& loser, const Deed& winner) {
+  return std::ranges::any_of(claims_held(winner), [&](const Deed& claim) {
+    const auto is_look = [&](const Deed& deed, bool /*wrote*/) {
+      return deed.thread == loser.thread && deed.overlaps(claim);
+    };
+    const std::vector<Deed> looks = deeds({plain, strong_shared, strong_global}, loser.thread.block,
+                                          claim.step - 1, loser.step - 1, is_look, 1);
+    return !looks.empty() && at(looks[0].pc).reads_memory() && !looks[0].changed &&
+           !looks[0].is_stale;
+  });
 }
 
 // What one end lacks. It is right if the atomic itself `orders`, or if a fence lies between `from`

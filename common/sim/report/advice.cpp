@@ -23,6 +23,11 @@ class Phrases {
   std::string cell() const { return name_of(found_.cell.value()); }
   std::string operation() const { return name_of(sites_.at(0).what); }
   bool is_across_blocks() const { return found_.farthest == Apart::in_grid; }  // no barrier helps
+  bool is_one_store() const {
+    const Site &a = sites_.at(0), &b = sites_.at(1);
+    return a.what.access == AccessKind::store && b.what.access == AccessKind::store &&
+           a.line == b.line && a.file == b.file;
+  }
 
   const char* barrier() const {
     if (is_across_blocks() && found_.cell && found_.cell->space == Space::shared)
@@ -81,9 +86,9 @@ class Phrases {
             "Writes and atomics on data that threads share need global or shared memory.",
             "Pass a pointer or a reference to the original, not a copy of it."};
   }
-  Advice unset(const char* why, const char* fix) const {
+  Advice unset(const char* lesson, const char* why, const char* fix) const {
     return {fmt::format("{} of {}, which nothing has written, {}", operation(), cell(), use()), why,
-            fix, "atomic_append"};
+            fix, lesson};
   }
   const char* use() const {
     constexpr std::array uses{"reaches a result", "decides a branch", "decides an address",
@@ -219,6 +224,14 @@ Advice advice_for_cause(const Finding& finding) {
                       "One thread holds a lock here, and the other does not. A lock keeps out only "
                       "those that take it.",
                       "Take the same lock around both accesses.");
+    case Cause::passes_claim:
+      return say.race(
+          "hash_table",
+          "One thread won a claim with an atomic. The other saw that it was taken, and went on. An "
+          "atomic covers only its own word, so the winner may not have finished with this data.",
+          "If the claim is for a slot, put the data in the claimed word, or let the winner raise a "
+          "flag with a release, for which the others wait with an acquire. If it is a lock, use "
+          "the data only after taking it.");
     case Cause::read_only_cache:
       return say.race(
           "publish",
@@ -268,6 +281,13 @@ Advice advice_for_cause(const Finding& finding) {
       return say.race("racy_divide",
                       say.barrier_or_slots() + " If threads update one variable, use an atomic.");
     case Cause::missing_barrier:
+      if (say.is_one_store()) {
+        return say.race("atomic_append",
+                        fmt::format("Two threads worked out the same address. Check the index, so "
+                                    "that each has a slot of its own, or let only one thread "
+                                    "store. If they are meant to take turns, put {} between them.",
+                                    say.barrier()));
+      }
       return say.race(found.cell.value().space == Space::shared ? "barriers" : "racy_divide",
                       say.barrier_or_slots());
     case Cause::plain_cas_seed:
@@ -337,7 +357,8 @@ Advice advice_for_cause(const Finding& finding) {
           fmt::format("Some blocks have not started ({} of them), and CUDA does not promise that "
                       "they will until these end.",
                       found.blocks_not_started),
-          "Split the kernel in two, or wait for other blocks only in a cooperative launch.");
+          "If a block waits only for earlier ones, take its number from a counter with atomicAdd, "
+          "and not from blockIdx. Otherwise split the kernel in two, or use a cooperative launch.");
 
     case Cause::divergent_barrier:
       return {"threads of one block wait at different __syncthreads() calls",
@@ -390,11 +411,15 @@ Advice advice_for_cause(const Finding& finding) {
               "Do not cast to a wider type unless the address is aligned for that type."};
 
     case Cause::unset_shared_memory:
-      return say.unset(
-          "Shared memory is not cleared: a block starts with whatever was left there.",
-          "Set it at the top of the kernel, before any thread returns, then call __syncthreads().");
+      return say.unset("barriers",
+                       "Shared memory is not cleared: a block starts with whatever was left there.",
+                       "If another thread fills it, put __syncthreads() between that store and "
+                       "this read. If none "
+                       "does, set it at the top of the kernel, before any thread returns, then "
+                       "call __syncthreads().");
     case Cause::unset_global_memory:
       return say.unset(
+          "atomic_append",
           "Allocations are not cleared. A fresh one often happens to hold zeros, and a reused one "
           "does not.",
           "Set it before the launch. cudaMemset and cudaMemcpy count bytes, not elements.");

@@ -189,6 +189,42 @@ TEST(Volatile, IsAnErrorForAStoreThatSkipsTheLock) {
   EXPECT_EQ(first_finding({body, 2, 1}).diagnosis.cause, sim::Cause::skips_lock);
 }
 
+TEST(Advice, TellsALostClaimFromASkippedLock) {
+  const std::string claim = "atom.global.cas.b32 %r0, [%cells], 0, 7; setp.eq.u32 %p0, %r0, 0;\n";
+  const std::string fill = "@%p0 st.global.u32 [%cells+4], 42;\n";
+  const std::string read = "ld.global.u32 %r1, [%cells+4]; st.global.u32 [%mine+16], %r1;";
+  const std::string own_claim =
+      "atom.global.cas.b32 %r2, [%mine+8], 0, 1; setp.ne.u32 %p1, %r2, 0; @%p1 ret;\n";
+  const std::string inserts = claim + fill + read;
+  const std::string looks_up = "setp.ne.u32 %p1, %t, 0; @%p1 bra L;" + claim + fill +
+                               "ret; L: ld.relaxed.gpu.u32 %r0, [%cells];"
+                               "setp.ne.u32 %p1, %r0, 7; @%p1 bra L;\n" +
+                               read;
+  for (const std::string& body : {inserts, own_claim + inserts, looks_up}) {
+    for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+      for (const unsigned blocks : {1, 2}) {
+        const Job job{body, blocks, 2 / blocks};
+        EXPECT_EQ(races_in(job, {.schedule = {sim::Schedule::random, seed}}).at(0).diagnosis.cause,
+                  sim::Cause::passes_claim)
+            << body << seed;
+      }
+    }
+  }
+  const std::string never_looks =
+      "setp.ne.u32 %p1, %t, 0; @%p1 bra L;" + claim + fill + "ret; L:\n" + read;
+  EXPECT_EQ(first_finding({never_looks, 2, 1}).diagnosis.cause, sim::Cause::skips_lock);
+}
+
+TEST(Advice, BlamesTheIndexIfOneStoreMeetsItselfEvenAfterAWait) {
+  const std::string wait =
+      "L: ld.relaxed.gpu.u32 %r0, [%cells+4]; setp.ne.u32 %p0, %r0, 0; @%p0 bra L;";
+  for (const std::string& before : {std::string(), wait}) {
+    const sim::Finding finding = first_finding({before + "\nst.global.u32 [%cells], %t;", 1, 2});
+    EXPECT_CONTAINS(finding.fix, "Check the index");
+    EXPECT_LACKS(finding.why, "atomic");
+  }
+}
+
 TEST(Advice, KnowsOneAddressUnderTwoRegisters) {
   const std::string body =
       "ld.global.u32 %r0, [%cells+4]; add.u32 %r0, %r0, 1;\nadd.u64 %rd0, %cells, 4; st.global.u32 "
