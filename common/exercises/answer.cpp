@@ -12,12 +12,22 @@ namespace atomlab::exercises {
 namespace {
 
 constexpr std::size_t numbers_shown = 10;
+constexpr std::size_t equal_numbers_shown = 2;
 
+bool is_cut(const Numbers& a, const Numbers& b) {
+  return std::max(a.size(), b.size()) > numbers_shown;
+}
+
+std::size_t first_difference(const Numbers& a, const Numbers& b) {
+  return std::ranges::mismatch(a, b).in1 - a.begin();
+}
+
+// Both lines start at the same index, so that their numbers can be compared.
 std::string line_text(const Numbers& line, const Numbers& other) {
   if (line.empty()) return "(none)";
-  const bool is_long = std::max(line.size(), other.size()) > numbers_shown;
-  const std::size_t differs = std::ranges::mismatch(line, other).in1 - line.begin();
-  const std::size_t first = is_long && differs < line.size() ? differs : 0;
+  const bool is_long = is_cut(line, other);
+  const std::size_t differs = line == other ? 0 : first_difference(line, other);
+  const std::size_t first = differs < numbers_shown ? 0 : differs - equal_numbers_shown;
   const std::size_t last = std::min(first + numbers_shown, line.size());
   std::string text = first > 0 ? "... " : "";
   text += fmt::format("{:.10g}", fmt::join(line.begin() + first, line.begin() + last, " "));
@@ -60,6 +70,18 @@ std::string answer_text(const Answer& answer, const Answer& other) {
         line_text(answer[n], n < other.size() ? other[n] : Numbers{});
   }
   return text;
+}
+
+std::string difference_text(const Answer& yours, const Answer& expected) {
+  const auto [mine, wanted] = std::ranges::mismatch(yours, expected);
+  if (mine == yours.end() || wanted == expected.end() || !is_cut(*mine, *wanted)) return "";
+  return fmt::format(
+      "{}They first differ at index {}{}.",
+      std::ranges::is_permutation(*mine, *wanted)
+          ? "These are the right numbers, in another order. "
+          : "",
+      first_difference(*mine, *wanted),
+      expected.size() > 1 ? fmt::format(" of list {}", mine - yours.begin() + 1) : "");
 }
 
 }  // namespace atomlab::exercises

@@ -11,7 +11,10 @@ Answer parse_answer(const std::string& output);
 
 bool agree(const Answer& yours, const Answer& expected, double tolerance);
 
-// With long lists cut short, from the first place at which they differ from `other`.
+// With long lists cut short, around the first place at which they differ from `other`.
 std::string answer_text(const Answer& answer, const Answer& other);
+
+// What the cut lists do not show of the first line that differs: where, and whether only in order.
+std::string difference_text(const Answer& yours, const Answer& expected);
 
 }  // namespace atomlab::exercises

@@ -175,7 +175,8 @@ const std::vector<Exercise>& catalogue() {
            {"atomicCAS(&key_in[slot], 0, key) returns what the slot held. There are three cases: "
             "0, your own key, and another key. In which of them have you found your slot?",
             "In the first two. In the third, go on to (slot + 1) % slots. look_up walks the same "
-            "way from first_slot(key), until key_in[slot] is its key."}},
+            "way from first_slot(key), until key_in[slot] is its key."},
+       .tricky_inputs = {{169, 272}}},  // both words start at the table's last slot
       {.folder = "16_scan",
        .most = 999,
        .gold = floods_in_order,

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "exercises/answer.hpp"
+#include "sim/report/advice.hpp"
 #include "sim/report/text.hpp"
 
 namespace atomlab::exercises {
@@ -14,25 +15,47 @@ namespace {
 
 using text::Colour;
 
-constexpr std::size_t longest_input_shown = 10;
+constexpr std::size_t longest_input_shown = 65;  // one item past a block
+constexpr std::size_t values_column = 12;
 
 const char* meaning_of(const sim::Schedule& schedule) {
   if (schedule.weak) return "a read may get an older value, where nothing orders it";
+  if (schedule.room > 0) return "the last block starts first, and others must wait for room";
   if (schedule.kind == sim::Schedule::lockstep) return "the threads of a warp move together";
   return schedule.kind == sim::Schedule::serial ? "one thread runs at a time"
                                                 : "threads take turns at random";
 }
 
+std::string input_text(const Input& input) {
+  if (input.size() > longest_input_shown) return "too long to show; --json lists it";
+  return text::wrap(fmt::format("{}", fmt::join(input, " ")), values_column);
+}
+
+std::string wrong_answer_text(const Trial& trial, const Verdict& verdict) {
+  const auto fatal = std::ranges::find_if(
+      verdict.findings, [](const sim::Finding& f) { return !f.diagnosis.kernel_went_on; });
+  if (trial.yours.empty() && fatal != verdict.findings.end()) {
+    const std::string cause = fatal == verdict.findings.begin()
+                                  ? "."
+                                  : ": " + printable(sim::advise(*fatal).message) + ".";
+    return fmt::format(
+        "  {}\n", text::wrap("There is no answer, because a kernel did not finish" + cause, 2));
+  }
+  std::string out = fmt::format("  yours:    {}\n  expected: {}\n            ({})\n",
+                                answer_text(trial.yours, trial.expected),
+                                answer_text(trial.expected, trial.yours), verdict.exercise->legend);
+  if (const std::string where = difference_text(trial.yours, trial.expected); !where.empty())
+    out += fmt::format("  {}\n", where);
+  return out;
+}
+
 std::string trial_text(const Trial& trial, const Verdict& verdict) {
   const std::size_t items = trial.input.size();
-  std::string out = fmt::format("With {} item{}, under {} ({}):\n", items, items == 1 ? "" : "s",
-                                trial.schedule.flags(), meaning_of(trial.schedule));
-  if (items <= longest_input_shown)
-    out += fmt::format("  input:    {}\n", fmt::join(trial.input, " "));
+  std::string out =
+      fmt::format("With {} item{}, under {} ({}):\n  input:    {}\n", items, items == 1 ? "" : "s",
+                  trial.schedule.flags(), meaning_of(trial.schedule), input_text(trial.input));
   if (!trial.is_right) {
-    out += fmt::format("  yours:    {}\n  expected: {}\n            ({})\n",
-                       answer_text(trial.yours, trial.expected),
-                       answer_text(trial.expected, trial.yours), verdict.exercise->legend);
+    out += wrong_answer_text(trial, verdict);
   } else if (!verdict.findings.empty()) {
     out += "  The answer was right this time, but nothing guarantees it.\n";
   }

@@ -11,7 +11,7 @@ __managed__ unsigned word[capacity], key_in[slots];
 __managed__ int times[capacity], count_in[slots];
 
 // Where the search for a word starts. Different words may start at the same slot.
-__device__ unsigned first_slot(unsigned key) { return key % 509 * 16; }
+__device__ unsigned first_slot(unsigned key) { return slots - 1 - key % 509 * 16; }
 
 // Both kernels have one thread for each word, and some to spare in the last block.
 __global__ void tally(int n) {
@@ -46,7 +46,7 @@ int main(int argc, char** argv) {
   if (n > capacity) check(cudaErrorInvalidValue);
   for (int i = 0; i < n; ++i) {
     const unsigned number = argc > 1 ? strtol(argv[i + 1], nullptr, 10) : i * i % 97;
-    word[i] = (2 * number * number + 1) * 2654435761U;
+    word[i] = (2 * number * number + 1) * 2654435761U;  // equal numbers give equal words
   }
   tally<<<(n + 63) / 64, 64>>>(n);
   look_up<<<(n + 63) / 64, 64>>>(n);

@@ -129,12 +129,32 @@ TEST(ExerciseDesigns, AScanByOneThreadOrByAppendingIsNot) {
   expect_unsolved(
       mark_design("16_scan",
                   "if (i < n && level[i] >= 500) report[atomicAdd(&length, 1)] = level[i];"),
-      "wrong-answer", "expected:");
+      "wrong-answer", "the right numbers, in another order");
 }
 
 TEST(ExerciseDesigns, AScanThatTakesItsTileFromBlockIdxCanWaitForEver) {
-  expect_unsolved(mark_edited("solutions", "16_scan", {{"atomicAdd(&tickets, 1)", "blockIdx.x"}}),
-                  "finding", "--resident-blocks 2");
+  const Marked marked =
+      mark_edited("solutions", "16_scan", {{"atomicAdd(&tickets, 1)", "blockIdx.x"}});
+  expect_unsolved(marked, "finding", "--resident-blocks 2 (the last block starts first");
+  EXPECT_CONTAINS(marked.screen, "a kernel did not finish");
+  EXPECT_CONTAINS(marked.screen, "take its number from a counter");
+}
+
+TEST(ExerciseDesigns, AProbeMustGoRoundTheEndOfTheTable) {
+  expect_unsolved(
+      mark_edited("solutions", "15_hash_table", {{"slot = (slot + 1) % slots", "++slot"}}),
+      "finding", "out-of-bounds");
+}
+
+TEST(ExerciseReport, ShowsBothListsFromTheSameIndex) {
+  const Marked marked =
+      mark_edited("solutions", "16_scan", {{"i < length &&", "i < length && i < 12 &&"}});
+  const std::vector<int> expected = marked.mark["failed_run"]["expected"][0];
+  const std::string start =
+      "... " + std::to_string(expected.at(10)) + " " + std::to_string(expected.at(11));
+  expect_unsolved(marked, "wrong-answer", "They first differ at index 12.");
+  EXPECT_CONTAINS(marked.screen, "yours:    " + start + " (12 numbers)");
+  EXPECT_CONTAINS(marked.screen, "expected: " + start + " " + std::to_string(expected.at(12)));
 }
 
 TEST(ExerciseDesigns, GramsThatAreCutOffAndNotRoundedAreWrong) {
