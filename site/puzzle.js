@@ -96,7 +96,7 @@ function showPuzzle(view, puzzle) {
   const board = new Board(table, {
     ...challengeOf(puzzle.program, puzzle.program.game),
     goal: `Goal: ${puzzle.goal}`,
-    explanation: puzzle.explanation.map(prose),
+    explanation: [...puzzle.explanation.map(prose), button("Now repair it", () => repairs.scrollIntoView(), "onward")],
     onWin(isOwn) {
       repairs.hidden = false;
       if (isOwn) remember(puzzle.name, "won");

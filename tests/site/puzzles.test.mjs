@@ -28,6 +28,9 @@ describe("each puzzle", { concurrency: 2 }, () => {
       await winByHints(page);
       await checkReplay(page.locator(".board"), root);
 
+      await page.locator(".onward").click();
+      assert.ok(await page.locator(".repairs h2").evaluate((h) => h.getBoundingClientRect().bottom <= innerHeight));
+
       const verdict = page.locator(".verdict");
       const verdicts = new Set();
       for (const choice of await page.locator(".repair").all()) {
