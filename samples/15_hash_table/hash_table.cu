@@ -79,8 +79,8 @@ __device__ int try_without_looking(Table table, unsigned slot, unsigned key, int
 // A thread starts at the slot that its key picks, and goes on from slot to slot. After trying them
 // all it stops, since in a full table it would otherwise go round for ever.
 template <int try_slot(Table, unsigned, unsigned, int)>
-__global__ void find_or_insert(Table table, const unsigned* keys, int* answers) {
-  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x, key = keys[i];
+__global__ void find_or_insert(Table table, const unsigned* offered, int* answers) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x, key = offered[i];
   const unsigned start = (key * 2654435761U >> 16) % table.slots;  // this scatters similar keys
   int answer = taken_by_another;
   for (unsigned probe = 0; probe < table.slots && answer == taken_by_another; ++probe)
