@@ -125,7 +125,7 @@ void FaultExplainer::on_fault(const Fault& fault) {
                     .region = fault.region,
                     .offset = static_cast<std::uint32_t>(found.cell->offset),
                     .size = found.cell->size};
-    if (recent_.holds_lock(wait)) found.cause = Cause::lock_order;
+    if (!recent_.claims_held(wait).empty()) found.cause = Cause::lock_order;
   }
   if (finding.diagnosis.kind() == FindingKind::hang)
     finding.calls = calls_leading_to(*launch_, fault.loop != nullptr ? fault.loop->test : lanes.pc,

@@ -1,6 +1,7 @@
 #include "sim/analysis/race_report.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -57,12 +58,14 @@ void trace_race(Race& race, const Deed& later, RecentAccesses& recent, const Pro
   const std::optional<Deed> earlier =
       recent.find_before(later, race.sides[0].place, race.sides[0].thread);
   race.is_traced = earlier.has_value();
+  std::array<std::vector<Deed>, 2> claims;
   for (const std::size_t n : {0, 1}) {
     const std::optional<Deed> deed = n == 0 ? earlier : later;
     if (!deed) continue;
     Race::Side& side = race.sides[n];
     side.pc = deed->pc;
-    side.holds_lock = recent.holds_lock(*deed);
+    claims[n] = recent.claims_held(*deed);
+    side.holds_lock = !claims[n].empty();
     if (program.code[deed->pc].writes_memory()) side.reads_before = recent.reads_before(*deed);
   }
   // Of the copies of a racing load, the one that goes with the write tells the most.
@@ -79,7 +82,7 @@ void trace_race(Race& race, const Deed& later, RecentAccesses& recent, const Pro
   if (!earlier) return;
   race.link = recent.link_between(*earlier, later);
   race.passes_claim =
-      recent.has_lost_claim(*earlier, later) || recent.has_lost_claim(later, *earlier);
+      recent.has_lost_claim(*earlier, claims[1]) || recent.has_lost_claim(later, claims[0]);
 }
 
 std::vector<Finding> explain_races(const Launch& launch, const std::vector<Race>& races) {

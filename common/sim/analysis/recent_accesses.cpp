@@ -147,8 +147,8 @@ std::vector<Deed> RecentAccesses::claims_held(const Deed& deed) {
   return claims;
 }
 
-bool RecentAccesses::has_lost_claim(const Deed& loser, const Deed& winner) {
-  return std::ranges::any_of(claims_held(winner), [&](const Deed& claim) {
+bool RecentAccesses::has_lost_claim(const Deed& loser, const std::vector<Deed>& claims) const {
+  return std::ranges::any_of(claims, [&](const Deed& claim) {
     const auto is_look = [&](const Deed& deed, bool /*wrote*/) {
       return deed.thread == loser.thread && deed.overlaps(claim);
     };

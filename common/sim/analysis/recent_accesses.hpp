@@ -55,9 +55,10 @@ class RecentAccesses : public Listener {
   std::optional<Deed> find_before(const Deed& later, Pc place, ThreadId thread) const;
   // Where its thread had loaded the same bytes, since it last wrote them.
   std::set<Pc> reads_before(const Deed& write) const;
-  bool holds_lock(const Deed& deed) { return !claims_held(deed).empty(); }
-  // The last that the loser saw of a cell which the winner has claimed is that it was taken.
-  bool has_lost_claim(const Deed& loser, const Deed& winner);
+  // The atomics by which its thread took a lock or a slot, and has not given it back.
+  std::vector<Deed> claims_held(const Deed& deed);
+  // The last that the loser saw of one of these claims, which are another's, is that it was taken.
+  bool has_lost_claim(const Deed& loser, const std::vector<Deed>& claims) const;
   // The atomic that was meant to order the two, if one of its ends falls short.
   std::optional<Link> link_between(const Deed& earlier, const Deed& later);
 
@@ -85,8 +86,6 @@ class RecentAccesses : public Listener {
                           Word to, Wanted wanted, std::size_t most = ~std::size_t{0}) const;
   const Instruction& at(Pc pc) const { return launch_->program.code[pc]; }
   bool may_wait(const Deed& read);
-  // The atomics by which its thread took a lock or a slot, and has not given it back.
-  std::vector<Deed> claims_held(const Deed& deed);
   Lack lack_of(const Deed& atomic, bool orders, const Deed& from, const Deed& to,
                bool across) const;
 

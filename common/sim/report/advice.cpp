@@ -414,9 +414,8 @@ Advice advice_for_cause(const Finding& finding) {
       return say.unset("barriers",
                        "Shared memory is not cleared: a block starts with whatever was left there.",
                        "If another thread fills it, put __syncthreads() between that store and "
-                       "this read. If none "
-                       "does, set it at the top of the kernel, before any thread returns, then "
-                       "call __syncthreads().");
+                       "this read. If none does, set it at the top of the kernel, before any "
+                       "thread returns, then call __syncthreads().");
     case Cause::unset_global_memory:
       return say.unset(
           "atomic_append",
