@@ -166,7 +166,8 @@ Build::Build(const Compilation& compilation, const text::TempFolder& folder,
   sources_ = read_compiled_sources(*this);
 }
 
-// The machine code is never run. It is made so that ptxas refuses what it would refuse for a GPU.
+// The machine code is never run. It is made so that ptxas refuses what it would refuse for a GPU,
+// and counts each kernel's registers.
 Build::Words Build::common_flags(const Compilation& compilation) {
   const std::string number =
       std::to_string(compilation.architecture.value_or(sim::default_device.architecture)) +
@@ -174,7 +175,7 @@ Build::Words Build::common_flags(const Compilation& compilation) {
   Words flags{find_nvcc(compilation, folder_ / "nvcc.log"),
               "-gencode=arch=compute_" + number + ",code=sm_" + number,
               "-gencode=arch=compute_" + number + ",code=compute_" + number,
-              "-Xptxas=-O0",
+
               "-lineinfo",
               "--no-compress",
               "--expt-relaxed-constexpr",

@@ -75,8 +75,9 @@ TEST_P(Model, GetsWhatItsRowWants) {
   SCOPED_TRACE(result.err);
   const json& findings = result.report.at("findings");
   EXPECT_CONTAINS(result.out, row.prints);
-  if (row.want == "clean" || row.want == "no-error" || row.want == "exit:4") {
-    EXPECT_EQ(result.exit_code, row.want == "exit:4" ? 4 : 0);
+  if (row.want == "clean" || row.want == "no-error" || row.want.starts_with("exit:")) {
+    EXPECT_EQ(result.exit_code, row.want.starts_with("exit:") ? std::stoi(row.want.substr(5)) : 0);
+    EXPECT_TRUE(std::regex_search(result.err, std::regex(row.advice)));
     EXPECT_TRUE(row.want == "no-error" || findings.empty());
     return;
   }
@@ -96,6 +97,10 @@ TEST_P(Model, GetsWhatItsRowWants) {
 INSTANTIATE_TEST_SUITE_P(Cases, Model, testing::ValuesIn(rows_in("model")),
                          testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Programs, Model, testing::ValuesIn(rows_in("programs")),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Streams, Model, testing::ValuesIn(rows_in("streams")),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Instructions, Model, testing::ValuesIn(rows_in("instructions")),
                          testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Textbook, Model, testing::ValuesIn(rows_in("textbook")),
                          testing::PrintToStringParamName());

@@ -210,6 +210,19 @@ void stop_waiting_for_exited(const Active& a) {
 
 Handler handlers::block_barrier(const Instruction& /*i*/) { return arrive_at_barrier; }
 
+Handler handlers::dependency(const Instruction& /*i*/) {
+  return [](Active& a) {
+    const bool waits = a.instruction->mode != Mode::arrive;
+    if (waits && a.launch.awaits_predecessor) {
+      a.warp.at_dependency |= a.mask;
+      return;
+    }
+    for (Listener* listener : a.events.listeners())
+      listener->on_dependency(a.lanes(), waits ? DependencyStep::wait : DependencyStep::trigger);
+    a.warp.move(a.mask, a.pc + 1);
+  };
+}
+
 Handler handlers::warp_collective(const Instruction& /*i*/) {
   return [](Active& a) {
     a.warp.at_collective |= a.mask;

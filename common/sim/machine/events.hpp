@@ -113,6 +113,10 @@ struct Meeting {
 // At a cluster's barrier, each thread arrives and later waits. It opens when all have arrived.
 enum class ClusterStep : std::uint8_t { arrive, open, wait };
 
+// griddepcontrol. A kernel lets its programmatic dependent start with a trigger, and the dependent
+// waits for the end of that kernel.
+enum class DependencyStep : std::uint8_t { trigger, wait };
+
 struct Fault {
   enum Kind {
     out_of_bounds,
@@ -148,6 +152,7 @@ class Listener {
   virtual void on_arrive(const Lanes& /*lanes*/, Word /*barrier*/) {}
   virtual void on_barrier(const Meeting& /*meeting*/) {}
   virtual void on_cluster_barrier(const Lanes& /*lanes*/, ClusterStep /*step*/) {}
+  virtual void on_dependency(const Lanes& /*lanes*/, DependencyStep /*step*/) {}
   // The asynchronous copies that have just been made are ones that their threads waited for.
   virtual void on_copies_awaited() {}
   // These three are only for a warp that is `followed`, but any shuffle that reads from outside its

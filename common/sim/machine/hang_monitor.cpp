@@ -232,6 +232,7 @@ bool HangMonitor::has_only_bounded_waits(const std::vector<Block>& blocks) const
 
 bool HangMonitor::resolve_stall(MemoryModel& memory, std::vector<Block>& blocks,
                                 const Events& events, bool may_wait) {
+  if (may_wait && !lanes_in(blocks, &Warp::at_dependency).empty()) return false;
   const Word state = mix(hash_threads(memory, blocks), memory.hash());
   const bool repeats = std::exchange(last_stall_, state) == state;
   const std::vector<Lanes> parked = lanes_in(blocks, &Warp::parked);

@@ -93,10 +93,23 @@ Launch::Launch(const Program& module, const Function& entry, Extent blocks, Exte
   }
 }
 
+// A warp gets its registers in units of 256, from one quarter of the multiprocessor's.
+unsigned Launch::warps_for_registers() const {
+  constexpr unsigned unit = 256, quarters = 4;
+  const unsigned per_warp =
+      (std::max(kernel.machine_registers, 1U) * warp_size + unit - 1) / unit * unit;
+  return device.registers_per_multiprocessor / quarters / per_warp * quarters;
+}
+
+unsigned Launch::max_threads_per_block() const {
+  return std::min<Word>(kernel.max_threads, Word{warps_for_registers()} * warp_size);
+}
+
 unsigned Launch::blocks_per_multiprocessor() const {
   const Word warps = std::max<Word>((block.count() + warp_size - 1) / warp_size, 1);
   return std::min<Word>(
       {device.blocks_per_multiprocessor, device.threads_per_multiprocessor / warp_size / warps,
+       warps_for_registers() / warps,
        device.shared_per_multiprocessor /
            std::max<Word>(
                static_shared_bytes + shared[window::dynamic_slot].size + device.reserved_shared(),

@@ -30,6 +30,8 @@ struct Launch {
   Launch(const Program& module, const Function& entry, Extent blocks, Extent threads,
          std::size_t dynamic_shared_bytes, const DeviceModel& model = default_device);
 
+  unsigned warps_for_registers() const;  // that one multiprocessor has room for
+  unsigned max_threads_per_block() const;
   unsigned blocks_per_multiprocessor() const;
   void set_cluster(Extent blocks);
   // Clusters, and the blocks in one, are numbered as blocks are.
@@ -68,6 +70,8 @@ struct Launch {
   std::vector<const Function*> functions;  // the kernel, and all that it may call
   std::uint32_t rows = 0;                  // of registers, in each warp
   bool cooperative = false;
+  // While this is set, threads stop at griddepcontrol.wait, and a launch that may wait then pauses.
+  bool awaits_predecessor = false;
   bool weak_memory = false;  // a read may miss the latest stores
   Word grid_workspace = 0;   // where cooperative groups keep the grid's barrier
   std::size_t max_call_depth = 1024;

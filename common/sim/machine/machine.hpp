@@ -32,6 +32,7 @@ class Machine {
 
   // Makes runnable the lanes that were set aside until memory changed, if it has.
   void wake(Block& block, Warp& warp) {
+    if (!launch_->awaits_predecessor) warp.at_dependency = 0;
     if (warp.circling != 0 && warp.laps.writes != memory_.writes()) warp.circling = 0;
     if (warp.parked != 0) HangMonitor::wake(memory_, block, warp);
   }

@@ -84,6 +84,7 @@ struct Warp {
   Mask alive = 0;
   Mask at_barrier = 0;
   Mask at_collective = 0;
+  Mask at_dependency = 0;     // they wait for the kernel before this one
   Mask cluster_arrived = 0;   // at its barrier, in this phase
   Mask cluster_released = 0;  // their phase is over, and they have not waited yet
   Mask in_wait_loop = 0;
@@ -97,7 +98,9 @@ struct Warp {
   unsigned passes = 0;
   unsigned nap = 0;
 
-  Mask runnable() const { return alive & ~(at_barrier | at_collective | parked | circling); }
+  Mask runnable() const {
+    return alive & ~(at_barrier | at_collective | at_dependency | parked | circling);
+  }
   Thread& thread(unsigned lane) {
     if (threads.empty()) threads.resize(warp_size);
     return threads[lane];

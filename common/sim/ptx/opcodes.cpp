@@ -66,16 +66,17 @@ bool decode_modifier(std::string_view word, Instruction& i) {
     {"nc", &Instruction::non_coherent}, {"relu", &Instruction::relu},
       {"NaN", &Instruction::keeps_nan}};
   // Cache hints, and words that only spell out a default.
-  static constexpr std::array<std::string_view, 21> ignored{
+  static constexpr std::array<std::string_view, 20> ignored{
     "sync", "red", "wrap", "noftz", "full", "cc", "ca", "cg", "cs", "lu", "cv", "wb",
     "wt", "L1", "L2", "mmio", "warp", "mbarrier_init", "sync_restrict::shared::cta",
-      "sync_restrict::shared::cluster", "launch_dependents"};
+      "sync_restrict::shared::cluster"};
   // clang-format on
 
   if (i.op == Op::setp || i.op == Op::set) {
     if (look_up(comparisons, word, i.relations)) return true;
   }
-  if (word == "wait") return is_one_of(i.op, Op::cluster_barrier, Op::nop);
+  if (word == "wait") return is_one_of(i.op, Op::cluster_barrier, Op::dependency);
+  if (word == "launch_dependents" && i.op == Op::dependency) word = "arrive";
   if (word.size() == 3 && word.back() == 'i' && look_up(roundings, word.substr(0, 2), i.rounding)) {
     return i.to_integer = true;
   }

@@ -74,7 +74,8 @@ struct Function {
   std::vector<Slot> results;
   std::size_t frame_size = 0;
   std::uint32_t registers = 0;
-  std::uint32_t rows = 0;  // that those share
+  std::uint32_t rows = 0;           // that those share
+  unsigned machine_registers = 32;  // for each thread. ptxas's count, if the program holds its code
   std::size_t max_threads = default_device.threads_per_block;
   std::optional<std::array<unsigned, 3>> cluster;  // from __cluster_dims__
   std::vector<std::size_t> shared_slots;

@@ -5,6 +5,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "sim/report/copy_advice.hpp"
 #include "sim/report/links.hpp"
 #include "sim/report/names.hpp"
 #include "sim/report/stream_advice.hpp"
@@ -38,7 +39,7 @@ class Phrases {
   }
 
   Advice race(const char* lesson, const std::string& why, const std::string& fix) const {
-    return {fmt::format("data race on {}: {} and {}", cell(), side(0), side(1)), why, fix, lesson};
+    return {race_message(sites_, found_), why, fix, lesson};
   }
   Advice race(const char* lesson, const std::string& fix) const {
     return race(lesson, why_unordered() + about_volatile(), fix);
@@ -107,11 +108,6 @@ class Phrases {
       "Test the index against the size, as in if (i < n): the last block often has spare threads, "
       "and an atomic can return an index past the end.";
 
-  std::string side(std::size_t n) const {
-    const Operation& what = sites_.at(n).what;
-    return (what.order == Order::plain && what.mnemonic.empty() ? "plain " : "") + name_of(what);
-  }
-
   const char* about_volatile() const {
     const bool has_any = sites_.at(0).what.is_volatile || sites_.at(1).what.is_volatile;
     return has_any ? " volatile makes an access happen, and orders nothing between threads." : "";
@@ -148,23 +144,18 @@ Advice advice_for_cause(const Finding& finding) {
                       "memory model promises no order.",
                       "Access the variable with one size of atomic.");
     case Cause::copy_not_awaited:
-      return say.race(
-          "barriers",
-          "The copy runs on after its call has returned. __syncthreads() does not wait for it.",
-          "The thread that began the copy must commit it and wait: __pipeline_wait_prior, "
-          "cooperative_groups::wait, or the wait of its pipeline or barrier. Other "
-          "threads then need a __syncthreads() as well.");
+    case Cause::copy_source_changed:
+    case Cause::copies_overlap:
+    case Cause::no_proxy_fence:
+    case Cause::bad_mbarrier_use:
+    case Cause::misaligned_copy: return advise_on_copies(finding);
+    case Cause::before_dependency_wait:
     case Cause::streams_unordered:
     case Cause::unrecorded_event:
     case Cause::graph_unordered:
     case Cause::host_before_wait:
     case Cause::volatile_between_streams:
     case Cause::copy_overrun: return advise_on_streams(finding);
-    case Cause::misaligned_copy:
-      return {"an asynchronous copy has a misaligned address or size",
-              "Both addresses must be multiples of the copy's size. For a bulk copy, they and the "
-              "size must be multiples of 16.",
-              "Copy in smaller pieces, or align both arrays, as with alignas(16)."};
     case Cause::owner_has_exited:
       return {fmt::format("{} of {} in block {}, which has exited", say.operation(), say.cell(),
                           found.cell.value().block),
@@ -464,6 +455,15 @@ Advice advice_for_cause(const Finding& finding) {
 }
 
 }  // namespace
+
+std::string race_message(const std::vector<Site>& sites, const Diagnosis& diagnosis) {
+  const auto side = [&](std::size_t n) {
+    const Operation& what = sites.at(n).what;
+    return (what.order == Order::plain && what.mnemonic.empty() ? "plain " : "") + name_of(what);
+  };
+  return fmt::format("data race on {}: {} and {}", name_of(diagnosis.cell.value()), side(0),
+                     side(1));
+}
 
 Advice advise(const Finding& finding) {
   Advice advice = advice_for_cause(finding);

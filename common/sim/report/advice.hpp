@@ -14,6 +14,9 @@ struct Advice {
   std::string lesson;
 };
 
+// Names the cell and the two accesses.
+std::string race_message(const std::vector<Site>& sites, const Diagnosis& diagnosis);
+
 // Reads only the finding's diagnosis, its kernel, and the typed members of its sites.
 Advice advise(const Finding& finding);
 

@@ -78,6 +78,7 @@ Module& Device::load(Module& module) {
   for (const std::span<const std::byte> image : fatbin_images(module.fatbin))
     texts.push_back(find_ptx(image, model));
   module.program = load_ptx(texts);
+  read_register_counts(module.fatbin, model, *module.program);
   module.variables = load_variables(*module.program, simulator.memory(),
                                     simulator.settings().max_memory_mib << 20);
   module.point_host_at_managed_variables();

@@ -3,20 +3,22 @@
 
 #include "sim/runtime/fatbin.hpp"
 
+#include <elf.h>
+
 #include <cstring>
 
 #include "sim/machine/bits.hpp"
-#include "sim/ptx/program.hpp"
 
 namespace atomlab::sim {
 namespace {
 
 constexpr Word wrapper_magic = 0x466243B1;
+constexpr std::size_t wrapper_size = 24;
 constexpr Word linked_version = 2;  // of a wrapper that also lists its files' images
 constexpr Word image_magic = 0xBA55ED50;
 constexpr std::size_t image_header_size = 16;
 constexpr std::size_t entry_header_size = 48;
-constexpr Word kind_ptx = 1;
+constexpr Word kind_ptx = 1, kind_machine_code = 2;
 constexpr Word compressed_flags = 0x2000 | 0x8000;  // LZ4 and zstd
 
 void require(bool holds) {
@@ -43,6 +45,64 @@ std::span<const std::byte> image_at(Word address) {
   return {header.data(), field(header, 6, 2) + field(header, 8, 8)};
 }
 
+struct Entry {
+  Word kind;
+  Word architecture;
+  bool is_compressed;
+  std::span<const std::byte> payload;
+};
+
+std::vector<Entry> entries_of(std::span<const std::byte> image) {
+  require(field(image, 0, 4) == image_magic);
+  std::vector<Entry> all;
+  for (auto entries = take_payload(image, field(image, 6, 2)); !entries.empty();) {
+    const auto header = entries;
+    require(field(header, 4, 4) >= entry_header_size);
+    all.push_back({field(header, 0, 2), field(header, 28, 4),
+                   (field(header, 40, 8) & compressed_flags) != 0,
+                   take_payload(entries, field(header, 4, 4))});
+  }
+  return all;
+}
+
+template <class Header>
+Header header_at(std::span<const std::byte> elf, Word offset) {
+  require(offset <= elf.size() && sizeof(Header) <= elf.size() - offset);
+  Header header;
+  std::memcpy(&header, elf.data() + offset, sizeof header);
+  return header;
+}
+
+// Machine code is an ELF file. Its section .nv.info is a list of attributes: a format, a kind, and
+// two bytes that give the size of what follows if the format is `sized`.
+void read_register_counts(std::span<const std::byte> elf, Program& program) {
+  constexpr Word sized = 4, register_count = 0x2F;
+  const auto file = header_at<Elf64_Ehdr>(elf, 0);
+  const auto section = [&](Word n) {
+    return header_at<Elf64_Shdr>(elf, file.e_shoff + n * file.e_shentsize);
+  };
+  const auto name_in = [&](Word table, Word offset) {
+    std::string name;
+    for (Word at = section(table).sh_offset + offset; field(elf, at, 1) != 0; ++at)
+      name += static_cast<char>(elf[at]);
+    return name;
+  };
+  for (Word n = 0; n < file.e_shnum; ++n) {
+    const Elf64_Shdr info = section(n);
+    if (name_in(file.e_shstrndx, info.sh_name) != ".nv.info") continue;
+    const Elf64_Shdr symbols = section(info.sh_link);
+    for (Word at = info.sh_offset; at < info.sh_offset + info.sh_size;
+         at += 4 + (field(elf, at, 1) == sized ? field(elf, at + 2, 2) : 0)) {
+      if (field(elf, at + 1, 1) != register_count) continue;
+      const auto symbol =
+          header_at<Elf64_Sym>(elf, symbols.sh_offset + field(elf, at + 4, 4) * sizeof(Elf64_Sym));
+      const auto kernel = std::ranges::find(
+          program.functions, name_in(symbols.sh_link, symbol.st_name), &Function::name);
+      if (kernel != program.functions.end()) kernel->machine_registers = field(elf, at + 8, 4);
+    }
+  }
+}
+
 // nvcc links the runtime for dynamic parallelism into every such program, and that is compressed.
 bool has_readable_ptx(std::span<const std::byte> image) {
   try {
@@ -55,7 +115,7 @@ bool has_readable_ptx(std::span<const std::byte> image) {
 }  // namespace
 
 std::vector<std::span<const std::byte>> fatbin_images(const void* wrapper) {
-  const std::span fields(static_cast<const std::byte*>(wrapper), 24);
+  const std::span fields(static_cast<const std::byte*>(wrapper), wrapper_size);
   require(field(fields, 0, 4) == wrapper_magic);
   std::vector<std::span<const std::byte>> images;
   if (field(fields, 4, 4) == linked_version) {
@@ -68,20 +128,12 @@ std::vector<std::span<const std::byte>> fatbin_images(const void* wrapper) {
 }
 
 std::string_view find_ptx(std::span<const std::byte> image, const DeviceModel& device) {
-  require(field(image, 0, 4) == image_magic);
   std::string_view best;
   Word best_rank = ~Word{0};
   bool saw_compressed = false;
-  for (auto entries = take_payload(image, field(image, 6, 2)); !entries.empty();) {
-    const auto header = entries;
-    require(field(header, 4, 4) >= entry_header_size);
-    const auto payload = take_payload(entries, field(header, 4, 4));
-    if (field(header, 0, 2) != kind_ptx) continue;
-    if ((field(header, 40, 8) & compressed_flags) != 0) {
-      saw_compressed = true;
-      continue;
-    }
-    const Word architecture = field(header, 28, 4);
+  for (const auto& [kind, architecture, is_compressed, payload] : entries_of(image)) {
+    saw_compressed |= kind == kind_ptx && is_compressed;
+    if (kind != kind_ptx || is_compressed) continue;
     if (const Word rank =
             architecture <= device.architecture ? device.architecture - architecture : architecture;
         rank < best_rank) {
@@ -93,6 +145,15 @@ std::string_view find_ptx(std::span<const std::byte> image, const DeviceModel& d
   throw PtxError(saw_compressed
                      ? "the executable's PTX is compressed; compile with --no-compress"
                      : "the executable holds no PTX; compile for " + device.ptx_target());
+}
+
+void read_register_counts(const void* wrapper, const DeviceModel& device, Program& program) {
+  const std::span fields(static_cast<const std::byte*>(wrapper), wrapper_size);
+  for (const Entry& entry : entries_of(image_at(field(fields, 8, 8)))) {
+    if (entry.kind == kind_machine_code && entry.architecture == device.architecture &&
+        !entry.is_compressed)
+      read_register_counts(entry.payload, program);
+  }
 }
 
 }  // namespace atomlab::sim

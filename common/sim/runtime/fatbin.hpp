@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/data/device_model.hpp"
+#include "sim/ptx/program.hpp"
 
 namespace atomlab::sim {
 
@@ -16,5 +17,8 @@ std::vector<std::span<const std::byte>> fatbin_images(const void* wrapper);
 // Its uncompressed PTX: the newest that the device can run, or else the oldest. Throws PtxError if
 // there is none.
 std::string_view find_ptx(std::span<const std::byte> image, const DeviceModel& device);
+
+// Sets each kernel's machine_registers, if the fat binary holds machine code for this very device.
+void read_register_counts(const void* wrapper, const DeviceModel& device, Program& program);
 
 }  // namespace atomlab::sim

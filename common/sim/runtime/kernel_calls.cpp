@@ -19,11 +19,11 @@ cudaError_t get_attributes(cudaFuncAttributes* result, const void* function) {
   cudaFuncAttributes attributes{};
   attributes.sharedSizeBytes = launch.static_shared_bytes;
   attributes.localSizeBytes = launch.kernel.frame_size;
-  attributes.maxThreadsPerBlock = launch.kernel.max_threads;
+  attributes.maxThreadsPerBlock = launch.max_threads_per_block();
   attributes.maxDynamicSharedSizeBytes = most_dynamic_shared(launch, symbol);
   attributes.preferredShmemCarveout =
       attribute_or(symbol, cudaFuncAttributePreferredSharedMemoryCarveout, -1);
-  attributes.numRegs = 32;  // only the machine code would tell
+  attributes.numRegs = launch.kernel.machine_registers;
   attributes.ptxVersion = attributes.binaryVersion = launch.device.architecture;
   if (launch.has_explicit_cluster) {
     attributes.requiredClusterWidth = launch.cluster.size[0];

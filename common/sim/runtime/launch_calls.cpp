@@ -32,6 +32,7 @@ void check_shape(const Launch& launch, const Symbol& symbol) {
   need(launch.shared[window::dynamic_slot].size <= most_dynamic_shared(launch, symbol) &&
        launch.static_shared_bytes <= model.shared_per_block &&
        launch.block.count() <= launch.kernel.max_threads);
+  need(launch.block.count() <= launch.max_threads_per_block(), cudaErrorLaunchOutOfResources);
   need(launch.cluster.count() != 0 && launch.cluster.count() <= most_blocks_in_cluster(symbol) &&
            launch.clusters().count() * launch.cluster.count() == launch.grid.count(),
        cudaErrorInvalidClusterSize);
