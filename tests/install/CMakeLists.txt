@@ -3,6 +3,8 @@ target_link_libraries(atomcheck_command_test PRIVATE GTest::gtest_main)
 add_dependencies(atomcheck_command_test atomcheck)
 gtest_discover_tests(atomcheck_command_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS sim)
 
+atomlab_suite(install_dependencies cpu ${CMAKE_CURRENT_SOURCE_DIR}/dependencies_test.sh ${PROJECT_SOURCE_DIR})
+
 # A sanitized library cannot be linked by a consumer that is not, and a subproject installs nothing.
 if(ATOMLAB_SANITIZE OR NOT PROJECT_IS_TOP_LEVEL)
   return()
