@@ -10,7 +10,7 @@ __global__ void mistake(int* total) { atomicAdd(total, 10); }
 // To do something once for each warp, choose one of its threads. A thread's place in its warp is
 // called its lane, and every warp has a lane 0, even a warp that is not full.
 __global__ void fix(int* total) {
-  const int lane = threadIdx.x % 32;
+  const int lane = threadIdx.x % 32;  // for a block of one dimension, as here
   if (lane == 0) atomicAdd(total, 10);
 }
 

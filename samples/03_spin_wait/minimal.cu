@@ -13,6 +13,7 @@ __device__ void count_up(int* counter, int goal) {
 // *counter is a plain read, so the compiler may assume that no other thread changes the counter.
 // It loads the counter once, and the reader never looks again. (A debug build, -G, hides this.)
 __global__ void mistake(int* counter, int* seen, int goal) {
+  if (blockIdx.x != 0) return;  // there is only one writer and one reader
   if (threadIdx.x == writer) {
     count_up(counter, goal);
   } else if (threadIdx.x == reader) {
@@ -25,6 +26,7 @@ __global__ void mistake(int* counter, int* seen, int goal) {
 // Adding 0 changes nothing and returns the counter's value, so it is an atomic read that works on
 // every GPU. In new code, prefer the load() of cuda::atomic_ref, as spin_wait.cu does.
 __global__ void fix(int* counter, int* seen, int goal) {
+  if (blockIdx.x != 0) return;  // there is only one writer and one reader
   if (threadIdx.x == writer) {
     count_up(counter, goal);
   } else if (threadIdx.x == reader) {
@@ -43,24 +45,23 @@ void check(cudaError_t error) {
 
 int main() {
   const int goal = 1000;  // the writer counts up to this, and the reader waits for it
-  int* counter = nullptr;
-  int* seen = nullptr;  // the last value that the reader saw
+  int *counter = nullptr, *seen = nullptr;  // seen will hold the last value that the reader saw
   int result = 0;
   check(cudaMalloc(&counter, sizeof(int)));
   check(cudaMalloc(&seen, sizeof(int)));
   printf("wanted:  value seen %d\n", goal);
 
   check(cudaMemset(counter, 0, sizeof(int)));
-  mistake<<<1, 64>>>(counter, seen, goal);
+  mistake<<<1, reader + 32>>>(counter, seen, goal);
   check(cudaGetLastError());
   check(cudaMemcpy(&result, seen, sizeof(int), cudaMemcpyDeviceToHost));  // waits for the kernel
-  printf("mistake: value seen %d\n", result);
+  printf("mistake: value seen %d%s\n", result, result < goal ? ", and then it gave up" : "");
 
   check(cudaMemset(counter, 0, sizeof(int)));
-  fix<<<1, 64>>>(counter, seen, goal);
+  fix<<<1, reader + 32>>>(counter, seen, goal);
   check(cudaGetLastError());
   check(cudaMemcpy(&result, seen, sizeof(int), cudaMemcpyDeviceToHost));
-  printf("fix:     value seen %d\n", result);
+  printf("fix:     value seen %d%s\n", result, result < goal ? ", and then it gave up" : "");
 
   check(cudaFree(counter));
   check(cudaFree(seen));

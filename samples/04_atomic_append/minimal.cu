@@ -30,12 +30,14 @@ void check(cudaError_t error) {
 
 // Copies the list back. The items land in no fixed order, so this prints their sum.
 void print_list(const char* label, const int* list, const int* count) {
-  int length = 0, sum = 0, items[capacity];
+  static int items[capacity];  // static, since a long list would not fit on the stack
+  int length = 0;
+  long long sum = 0;
   check(cudaMemcpy(&length, count, sizeof(int), cudaMemcpyDeviceToHost));  // waits for the kernel
   const int stored = length < capacity ? length : capacity;
   check(cudaMemcpy(items, list, stored * sizeof(int), cudaMemcpyDeviceToHost));
   for (int k = 0; k < stored; ++k) sum += items[k];
-  printf("%-8s count %d, sum of items %d\n", label, length, sum);
+  printf("%-8s count %d, sum of items %lld\n", label, length, sum);
 }
 
 int main() {
@@ -43,7 +45,7 @@ int main() {
   int* count = nullptr;
   check(cudaMalloc(&list, capacity * sizeof(int)));
   check(cudaMalloc(&count, sizeof(int)));
-  printf("wanted:  count %d, sum of items %d\n", capacity, capacity * (capacity - 1) / 2);
+  printf("wanted:  count %d, sum of items %lld\n", capacity, capacity * (capacity - 1LL) / 2);
 
   mistake<<<blocks, threads>>>(list, count);
   check(cudaGetLastError());

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 const int blocks = 1024, threads = 256;
+static_assert(threads >= 3, "fix needs a thread in each block for each total");
 
 // Thread i adds i % 10 to total number i % 3. The answer is right: the mistake is only the cost.
 // Atomics on one address take turns, so all 262,144 threads wait in just three queues.

@@ -16,12 +16,12 @@ __global__ void mistake(const int* pixels, int* bins) {
 // So each block counts into bins of its own, and adds them to the real ones once.
 __global__ void fix(const int* pixels, int* bins) {
   __shared__ int ours[bin_count];  // shared memory does not start as zero
-  if (threadIdx.x < bin_count) ours[threadIdx.x] = 0;
+  for (int b = threadIdx.x; b < bin_count; b += blockDim.x) ours[b] = 0;
   __syncthreads();  // or a late zero could wipe out an early count
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < pixel_count; i += gridDim.x * blockDim.x)
     atomicAdd(&ours[pixels[i]], 1);  // still atomic: the block's threads share these bins
   __syncthreads();                   // or a bin could be sent before it is complete
-  if (threadIdx.x < bin_count) atomicAdd(&bins[threadIdx.x], ours[threadIdx.x]);
+  for (int b = threadIdx.x; b < bin_count; b += blockDim.x) atomicAdd(&bins[b], ours[b]);
 }
 
 // Every CUDA call returns an error code. This stops the program at the first one that failed.
@@ -33,7 +33,8 @@ void check(cudaError_t error) {
 
 int main() {
   const int blocks = 4, threads = 256;
-  int image[pixel_count], wanted[bin_count] = {}, result[bin_count];
+  static int image[pixel_count];  // static, since a large image would not fit on the stack
+  int wanted[bin_count] = {}, result[bin_count];
   for (int i = 0; i < pixel_count; ++i) {
     image[i] = i % 10 / 3;  // 0 0 0 1 1 1 2 2 2 3, over and over
     ++wanted[image[i]];     // on the CPU there is one thread, so ++ is safe

@@ -66,7 +66,7 @@ __global__ void cas_floats(const float* items, float* best, unsigned* gave_up) {
   const float item = items[thread_index()];
   int* bits = reinterpret_cast<int*>(best);
   float old = __int_as_float(first_guess(bits));
-  // A real failure means that another thread succeeded, so a try for each thread is enough.
+  // The limit is only here to stop this bug from hanging a GPU. Real failures cannot use it up.
   for (unsigned tries = 0; tries < gridDim.x * blockDim.x; ++tries) {
     const int wanted = __float_as_int(larger(old, item));
     const float found = __int_as_float(atomicCAS(bits, __float_as_int(old), wanted));
@@ -76,19 +76,18 @@ __global__ void cas_floats(const float* items, float* best, unsigned* gave_up) {
   atomicAdd(gave_up, 1);
 }
 
-// The fix: compare the bits, as atomicCAS does.
-__global__ void cas_bits(const float* items, float* best, unsigned* gave_up) {
+// The fix: compare the bits, as atomicCAS does. Now the loop needs no limit, so nobody gives up.
+__global__ void cas_bits(const float* items, float* best, unsigned* /*gave_up*/) {
   const float item = items[thread_index()];
   int* bits = reinterpret_cast<int*>(best);
   int old = first_guess(bits);
-  for (unsigned tries = 0; tries < gridDim.x * blockDim.x; ++tries) {
+  while (true) {
     const int wanted = __float_as_int(larger(__int_as_float(old), item));
     if (wanted == old) return;  // a maximum only rises, so an item that has lost needs no CAS
     const int found = atomicCAS(bits, old, wanted);
     if (found == old) return;
     old = found;
   }
-  atomicAdd(gave_up, 1);
 }
 
 // Where is the smallest item? The minimum is right, but the index is check-then-act again: a

@@ -10,10 +10,10 @@ constexpr int max_tries = 1000000;  // then the reader gives up, so that no GPU 
 // Block 0 writes the payload, and raises a flag. Block 1 waits for the flag, and reads the payload.
 // The atomics protect the flag and nothing else, so block 1 may still get the old payload, 0.
 __global__ void mistake(int* payload, int* flag, int* received) {
-  if (blockIdx.x == 0) {
+  if (blockIdx.x == 0 && threadIdx.x == 0) {
     *payload = 42;
     atomicExch(flag, 1);
-  } else {
+  } else if (blockIdx.x == 1 && threadIdx.x == 0) {
     bool up = false;
     for (int tries = 0; !up && tries < max_tries; ++tries) up = atomicAdd(flag, 0) == 1;
     *received = up ? *payload : -1;  // -1 means that it gave up
@@ -23,11 +23,11 @@ __global__ void mistake(int* payload, int* flag, int* received) {
 // A fence keeps a thread's accesses in order, and each side needs one. The modern form is a release
 // store and an acquire load of the flag, with cuda::atomic_ref.
 __global__ void fix(int* payload, int* flag, int* received) {
-  if (blockIdx.x == 0) {
+  if (blockIdx.x == 0 && threadIdx.x == 0) {
     *payload = 42;
     __threadfence();  // the payload is written before the flag goes up
     atomicExch(flag, 1);
-  } else {
+  } else if (blockIdx.x == 1 && threadIdx.x == 0) {
     bool up = false;
     for (int tries = 0; !up && tries < max_tries; ++tries) up = atomicAdd(flag, 0) == 1;
     __threadfence();  // the payload is read after the flag was seen
@@ -60,7 +60,7 @@ int main() {
   fix<<<2, 1>>>(payload, flag, received);
   check(cudaGetLastError());
   check(cudaMemcpy(&result, received, sizeof(int), cudaMemcpyDeviceToHost));
-  printf("fix:     payload %d\n", result);
+  printf("fix:     payload %d%s\n", result, result == -1 ? " (the reader gave up)" : "");
 
   check(cudaFree(payload));
   check(cudaFree(flag));

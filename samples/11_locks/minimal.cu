@@ -5,12 +5,13 @@
 #include <cstdio>
 #include <cstdlib>
 
-constexpr int blocks = 8, each = 100, amount = 5;  // each block makes 100 deposits of 5
+constexpr int blocks = 8, threads = 1, each = 100, amount = 5;  // each thread deposits 5, 100 times
 
 // The lock is 0 when free and 1 when held. This gives up in the end, so that no GPU can hang.
 __device__ bool take(int* lock) {
   bool held = false;
   for (int tries = 0; !held && tries < 1000000; ++tries) held = atomicCAS(lock, 0, 1) == 0;
+  if (!held) printf("Block %u gave up waiting for the lock.\n", blockIdx.x);
   return held;
 }
 
@@ -18,9 +19,9 @@ __device__ bool take(int* lock) {
 // holder wrote, so it may add to old copies of the two totals.
 __global__ void mistake(int* lock, int* totals) {
   for (int i = 0; i < each; ++i) {
-    if (!take(lock)) continue;  // gives up this deposit
-    totals[0] += 1;             // the number of deposits
-    totals[1] += amount;        // their sum, which must change together with it
+    if (!take(lock)) return;  // gives up its remaining deposits
+    totals[0] += 1;           // the number of deposits
+    totals[1] += amount;      // their sum, which must change together with it
     atomicExch(lock, 0);
   }
 }
@@ -28,7 +29,7 @@ __global__ void mistake(int* lock, int* totals) {
 // Two fences hand the totals to the next holder. The modern form is cuda::binary_semaphore.
 __global__ void fix(int* lock, int* totals) {
   for (int i = 0; i < each; ++i) {
-    if (!take(lock)) continue;
+    if (!take(lock)) return;
     __threadfence();  // the totals are read after the lock was taken
     totals[0] += 1;
     totals[1] += amount;
@@ -44,20 +45,21 @@ void check(cudaError_t error) {
 }
 
 int main() {
+  const int deposits = blocks * threads * each;
   int *lock = nullptr, *totals = nullptr, result[2] = {};
   check(cudaMalloc(&lock, sizeof(int)));
   check(cudaMalloc(&totals, sizeof(result)));
   check(cudaMemset(lock, 0, sizeof(int)));  // each kernel leaves it free again
-  printf("wanted:  deposits %d, sum %d\n", blocks * each, blocks * each * amount);
+  printf("wanted:  deposits %d, sum %d\n", deposits, deposits * amount);
 
   check(cudaMemset(totals, 0, sizeof(result)));
-  mistake<<<blocks, 1>>>(lock, totals);
+  mistake<<<blocks, threads>>>(lock, totals);
   check(cudaGetLastError());
   check(cudaMemcpy(result, totals, sizeof(result), cudaMemcpyDeviceToHost));
   printf("mistake: deposits %d, sum %d\n", result[0], result[1]);
 
   check(cudaMemset(totals, 0, sizeof(result)));
-  fix<<<blocks, 1>>>(lock, totals);
+  fix<<<blocks, threads>>>(lock, totals);
   check(cudaGetLastError());
   check(cudaMemcpy(result, totals, sizeof(result), cudaMemcpyDeviceToHost));
   printf("fix:     deposits %d, sum %d\n", result[0], result[1]);

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-constexpr int threads = 256, tiles = 4;
+constexpr int blocks = 1, threads = 256, tiles = 4;  // a tile has a slot for each thread of a block
 
 // Each thread fills one slot of the tile, and reads the slot that is as far from the other end. In
 // round n every slot should hold n, so every thread's sum should be 1 + 2 + 3 + 4.
@@ -15,7 +15,7 @@ __global__ void mistake(int* sums) {
     tile[threadIdx.x] = n;
     sum += tile[threads - 1 - threadIdx.x];  // its owner may be behind this thread, or ahead
   }
-  sums[threadIdx.x] = sum;
+  sums[blockIdx.x * threads + threadIdx.x] = sum;
 }
 
 __global__ void fix(int* sums) {
@@ -27,7 +27,7 @@ __global__ void fix(int* sums) {
     sum += tile[threads - 1 - threadIdx.x];
     __syncthreads();  // every slot is read before any is filled again
   }
-  sums[threadIdx.x] = sum;
+  sums[blockIdx.x * threads + threadIdx.x] = sum;
 }
 
 void check(cudaError_t error) {
@@ -37,22 +37,23 @@ void check(cudaError_t error) {
 }
 
 int count_right(const int* sums) {
-  int copy[threads], right = 0;
+  static int copy[blocks * threads];
+  int right = 0;
   check(cudaGetLastError());
   check(cudaMemcpy(copy, sums, sizeof(copy), cudaMemcpyDeviceToHost));
-  for (const int sum : copy) right += sum == 10 ? 1 : 0;
+  for (const int sum : copy) right += sum == tiles * (tiles + 1) / 2 ? 1 : 0;
   return right;
 }
 
 int main() {
   int* sums = nullptr;
-  check(cudaMalloc(&sums, threads * sizeof(int)));
-  printf("wanted:  %d right sums\n", threads);
+  check(cudaMalloc(&sums, blocks * threads * sizeof(int)));
+  printf("wanted:  %d right sums\n", blocks * threads);
 
-  mistake<<<1, threads>>>(sums);
+  mistake<<<blocks, threads>>>(sums);
   printf("mistake: %d right sums\n", count_right(sums));
 
-  fix<<<1, threads>>>(sums);
+  fix<<<blocks, threads>>>(sums);
   printf("fix:     %d right sums\n", count_right(sums));
 
   check(cudaFree(sums));

@@ -8,7 +8,7 @@ constexpr int blocks = 16, threads = 256, keys = 4, runs = 5;
 
 // Pair number i has this key and this value.
 __device__ int key(int i) { return i % 7 % keys; }
-__device__ float value(int i) { return i * 37 % 1000 / 7.0F; }
+__device__ float value(int i) { return i % 1000 * 37 % 1000 / 7.0F; }
 
 // No update is lost. But each addition rounds, so a sum depends on the order of the threads.
 __global__ void mistake(float* out) {
@@ -16,7 +16,8 @@ __global__ void mistake(float* out) {
   atomicAdd(&out[key(i)], value(i));
 }
 
-// Whole numbers give the same sum in any order, so this counts in millionths.
+// Whole numbers give the same sum in any order, so this counts in millionths. A sum must fit in a
+// long long. Read it as one too, if it can be negative: the unsigned atomicAdd gives the same bits.
 __global__ void fix(unsigned long long* out) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   atomicAdd(&out[key(i)], llrint(value(i) * 1e6));
@@ -48,7 +49,7 @@ int different_sums(void kernel(Sum*)) {
 }
 
 int main() {
-  printf("How many different sums do five runs give?\n");
+  printf("How many different sums do %d runs give?\n", runs);
   printf("wanted:  1\n");
   printf("mistake: %d\n", different_sums(mistake));
   printf("fix:     %d\n", different_sums(fix));

@@ -4,10 +4,12 @@
 #include <cstdio>
 #include <cstdlib>
 
+constexpr int blocks = 4, threads = 32;
+
 // A table of one slot. Every thread brings the key 7 with the value 42. The first one stores them,
 // and the others find the key and read its value.
 struct Slot {
-  unsigned key, value;      // 0 while it is empty
+  unsigned key, value;      // 0 while it is empty, so 0 cannot be a key
   unsigned long long both;  // the fix uses this instead
   int right;                // how many threads ended up with 42
 };
@@ -37,7 +39,7 @@ int run(void kernel(Slot*, unsigned, unsigned)) {
   Slot *slot = nullptr, result{};
   check(cudaMalloc(&slot, sizeof(Slot)));
   check(cudaMemset(slot, 0, sizeof(Slot)));
-  kernel<<<4, 32>>>(slot, 7, 42);
+  kernel<<<blocks, threads>>>(slot, 7, 42);
   check(cudaGetLastError());
   check(cudaMemcpy(&result, slot, sizeof(Slot), cudaMemcpyDeviceToHost));
   check(cudaFree(slot));
@@ -45,7 +47,7 @@ int run(void kernel(Slot*, unsigned, unsigned)) {
 }
 
 int main() {
-  printf("wanted:  128 threads have the value\n");
+  printf("wanted:  %d threads have the value\n", blocks * threads);
   printf("mistake: %d threads have the value\n", run(mistake));
   printf("fix:     %d threads have the value\n", run(fix));
 }

@@ -5,7 +5,8 @@
 #include <cstdlib>
 
 // Each block is one warp. The list is to hold the multiples of 3, in their order.
-constexpr int blocks = 30, threads = 32, kept = blocks * threads / 3;
+constexpr int blocks = 30, threads = 32, kept = (blocks * threads + 2) / 3;
+static_assert(threads == 32, "fix counts a tile with one ballot, which covers one full warp");
 struct Memory {
   int list[kept], counter, so_far[blocks];  // so_far[t] - 1 is how many the tiles up to t keep
 };
@@ -25,6 +26,7 @@ __global__ void fix(Memory* m) {
     int seen = tile == 0 ? 1 : 0;  // wait for the tile before this one, but not for ever
     for (int n = 0; seen == 0 && n < 1000000; ++n) seen = atomicAdd(&m->so_far[tile - 1], 0);
     if (seen != 0) atomicExch(&m->so_far[tile], seen + __popc(keepers));  // __popc counts the bits
+    if (seen == 0) printf("Tile %d gave up waiting, and stores nothing.\n", tile);
     first = seen - 1;
   }
   __syncthreads();
@@ -39,7 +41,8 @@ void check(cudaError_t error) {
 }
 
 int in_place(void kernel(Memory*)) {
-  Memory *memory = nullptr, result{};
+  static Memory result;  // static, since a long list would not fit on the stack
+  Memory* memory = nullptr;
   check(cudaMalloc(&memory, sizeof(Memory)));
   check(cudaMemset(memory, 0, sizeof(Memory)));
   kernel<<<blocks, threads>>>(memory);

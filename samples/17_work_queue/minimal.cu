@@ -6,13 +6,13 @@
 
 // One step of a search. Each of 64 threads stands on a vertex, and finds one neighbour. Four
 // threads find each neighbour, which should go on the list of new work just once.
-constexpr int threads = 64, neighbours = 16;
+constexpr int blocks = 1, threads = 64, neighbours = (blocks * threads + 3) / 4;
 struct Search {
-  int seen[neighbours], list[threads], size;
+  int seen[neighbours], list[blocks * threads], size;
 };
 
 __global__ void mistake(Search* search) {
-  const int neighbour = threadIdx.x / 4;
+  const int neighbour = (blockIdx.x * blockDim.x + threadIdx.x) / 4;
   if (search->seen[neighbour] == 0) {  // all four can get past this line before any runs the next
     search->seen[neighbour] = 1;
     search->list[atomicAdd(&search->size, 1)] = neighbour;
@@ -20,7 +20,7 @@ __global__ void mistake(Search* search) {
 }
 
 __global__ void fix(Search* search) {
-  const int neighbour = threadIdx.x / 4;
+  const int neighbour = (blockIdx.x * blockDim.x + threadIdx.x) / 4;
   if (atomicCAS(&search->seen[neighbour], 0, 1) == 0) {  // only one of the four gets the 0
     search->list[atomicAdd(&search->size, 1)] = neighbour;
   }
@@ -33,10 +33,11 @@ void check(cudaError_t error) {
 }
 
 int list_size(void kernel(Search*)) {
-  Search *search = nullptr, result{};
+  static Search result;  // static, since a large search would not fit on the stack
+  Search* search = nullptr;
   check(cudaMalloc(&search, sizeof(Search)));
   check(cudaMemset(search, 0, sizeof(Search)));
-  kernel<<<1, threads>>>(search);
+  kernel<<<blocks, threads>>>(search);
   check(cudaGetLastError());
   check(cudaMemcpy(&result, search, sizeof(Search), cudaMemcpyDeviceToHost));
   check(cudaFree(search));

@@ -140,5 +140,26 @@ TEST_P(Minimal, ItsFixPrintsWhatGoldSays) {
 INSTANTIATE_TEST_SUITE_P(Lessons, Minimal, testing::ValuesIn(lesson_names()),
                          [](const auto& lesson) { return lesson.param; });
 
+// People copy these files and change the launch. Those here index or count by its shape.
+class Relaunched : public Minimal {};
+
+TEST_P(Relaunched, ItsFixIsStillRightWithSevenBlocks) {
+  const std::string code = text::read_file(source);
+  std::string changed = std::regex_replace(code, std::regex(R"(blocks = \d+)"), "blocks = 7");
+  ASSERT_NE(changed, code);
+  changed = std::regex_replace(changed, std::regex("start = 16"), "start = 1 << 30");
+  text::write_file(source, changed);
+  if (!simulated()) {
+    ASSERT_EQ(run_command({ATOMLAB_NVCC, source, "-o", folder / "a.out"}).exit_code, 0);
+  }
+  const Finished run = simulated() ? run_command({ATOMLAB_BINARY_DIR "/bin/atomcheck", source})
+                                   : run_command({"timeout", "60", folder / "a.out"});
+  EXPECT_EQ(numbers_after("fix:", run.out), numbers_after("wanted:", run.out)) << run.err;
+}
+
+INSTANTIATE_TEST_SUITE_P(Lessons, Relaunched,
+                         testing::Values("racy_divide", "barriers", "scan", "work_queue"),
+                         [](const auto& lesson) { return lesson.param; });
+
 }  // namespace
 }  // namespace atomlab::test
