@@ -100,6 +100,22 @@ void expect_unsolved(const Marked& marked, const std::string& status, const std:
   EXPECT_CONTAINS(marked.screen, shown);
 }
 
+Marked mark_from_designs(const std::string& folder, const std::string& name) {
+  const TempFolder copy;
+  submit(copy.path(), folder, text::read_file(root / "tests/exercises/designs" / name));
+  return mark(copy.path(), folder);
+}
+
+TEST(Exercises, AcceptAScanThatLooksBackWithAWholeWarp) {
+  const Marked marked = mark_from_designs("16_scan", "scan_warp_lookback.cu");
+  EXPECT_EQ(marked.exit_code, 0) << marked.screen;
+}
+
+TEST(Exercises, RejectDataThatIsHandedOverInAtomicsWithNoFence) {
+  const Marked marked = mark_from_designs("10_publish", "publish_rmw_nofence.cu");
+  expect_unsolved(marked, "wrong-answer", "--memory weak");
+}
+
 // Marks a skeleton with this as its first kernel's body.
 Marked mark_design(const std::string& folder, const std::string& body,
                    std::vector<Edit> edits = {}) {

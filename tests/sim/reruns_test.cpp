@@ -51,6 +51,23 @@ TEST(Reruns, KeepToTheirBudget) {
   EXPECT_EQ(runs(161, 100 * sim::usual_rerun_steps), 0U) << "more blocks than fit at once";
 }
 
+// Block 0 works for long, and then takes down the flag that the others wait for. They miss it only
+// if one of them stands still all that time.
+TEST(Reruns, LetABlockStandStillForLong) {
+  const Job job{
+      R"(setp.ne.u32 %p0, %t, 0; @%p0 bra WAIT; st.release.gpu.u32 [%cells], 1; mov.u32 %r1, 0;
+    WORK: red.global.add.u32 [%cells+4], 1; add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 200; @%p1 bra WORK;
+    st.release.gpu.u32 [%cells], 0; ret;
+    WAIT: ld.acquire.gpu.u32 %r0, [%cells]; setp.eq.u32 %p0, %r0, 0; @%p0 bra WAIT;)",
+      2, 1};
+  EXPECT_TRUE(run(job, {}).record.findings.empty());
+  const sim::Finding finding = run(job, with_reruns).record.findings.at(0);
+  EXPECT_EQ(finding.kind, "hang");
+  EXPECT_CONTAINS(finding.flags, "--schedule priority");
+  EXPECT_EQ(run(job, {.schedule = finding.replay.value_or(sim::Replay{}).schedule}).fault,
+            sim::Fault::stuck);
+}
+
 TEST(Exploring, ChecksTheSchedulesThatItSearches) {
   const sim::Finding finding = run(one_path_unfenced, {.explore = true}).record.findings.at(0);
   EXPECT_EQ(finding.diagnosis.cause, sim::Cause::unordered_lock);
@@ -79,7 +96,7 @@ TEST(StaleReads, AreMarkedInTheTraceWithTheOrderThatIsMissing) {
 TEST(StaleReads, AreNeverCalledAHang) {
   for (const std::string poll :
        {"ld.relaxed.gpu.u32 %r0, [%cells];", "ld.global.u32 %r0, [%cells];",
-        "atom.global.cas.b32 %r0, [%cells], 3, 3;"}) {
+        "atom.global.cas.b32 %r0, [%cells], 3, 3;", "atom.global.add.u32 %r0, [%cells], 0;"}) {
     const Job job{
         "setp.eq.u32 %p1, %t, 0; @!%p1 bra L; st.relaxed.gpu.u32 [%cells], 1; st.relaxed.gpu.u32 "
         "[%cells], 3;"

@@ -1,5 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
+
 #include "sim/support.hpp"
 #include "support/command.hpp"
 
@@ -26,7 +29,7 @@ class Waiting : public testing::TestWithParam<const char*> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, Waiting, testing::Values("lockstep", "serial", "random"),
+INSTANTIATE_TEST_SUITE_P(, Waiting, testing::Values("lockstep", "serial", "random", "priority"),
                          [](const auto& schedule) { return schedule.param; });
 
 const std::string wait_for_cell_0 =
@@ -95,6 +98,18 @@ TEST_P(Waiting, ALoopThatGivesUpIsReportedAndStillMakesAllItsTries) {
   EXPECT_FALSE(ran.fault);
   EXPECT_EQ(ran.cells, (Cells{0, 500, 500}));
   expect_hang(ran, "runs out of tries", 2);
+  EXPECT_EQ(ran.record.findings.at(0).severity, "warning");
+}
+
+TEST_P(Waiting, ABoundedLockThatIsTriedAgainIsNoError) {
+  const std::string body = R"(setp.eq.u32 %p2, %t, 0; mov.u32 %r2, 0;
+    AGAIN: mov.u32 %r1, 0;
+    L: atom.global.cas.b32 %r0, [%cells], 1, 2; setp.eq.u32 %p1, %r0, 1; @%p1 ret;
+    add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 20; @%p0 bra L;
+    add.u32 %r2, %r2, 1; setp.eq.u32 %p0, %r2, 3; @%p0 atom.global.exch.b32 %r0, [%cells], 1; bra AGAIN;)";
+  const Ran ran = run({body});
+  EXPECT_EQ(ran.cells[0], 2U);
+  EXPECT_TRUE(std::ranges::none_of(ran.record.findings, &sim::Finding::is_error));
 }
 
 TEST_P(Waiting, AWriterPlacedAfterTheLoopWakesTheReaders) {
@@ -112,6 +127,69 @@ TEST_P(Waiting, AWorkingLoopWithAnEarlyOutFlagIsNoHang) {
     OUT: st.global.u32 [%mine+4], %r2;)";
   const std::uint32_t squares = 100 * 101 * 201 / 6;
   EXPECT_EQ(cells_after_clean({body, 1, 2, Cells(3)}), (Cells{0, squares, squares}));
+}
+
+TEST_P(Waiting, ALoopWithACancelFlagThatWorksInMemoryIsClean) {
+  for (const std::string work :
+       {"red.global.add.u32 [%cells+4], 1;", "st.global.u32 [%cells+4], 7;",
+        "ld.global.u32 %r2, [%cells+4]; setp.gt.u32 %p2, %r2, 9; @%p2 st.global.u32 [%cells+4], "
+        "9;"}) {
+    SCOPED_TRACE(work);
+    const std::string body =
+        "mov.u32 %r1, 0; L: atom.global.add.u32 %r0, [%cells], 0; setp.ne.u32 %p0, %r0, 0; @%p0 "
+        "ret;" +
+        work +
+        "add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 300; @%p1 bra L; st.global.u32 [%cells+8], "
+        "%r1;";
+    EXPECT_EQ(cells_after_clean({body})[2], 300U);
+  }
+}
+
+// Each of these leaves in %r1 the number of passes so far, which thread 0 turns into a flag.
+TEST_P(Waiting, ACountThatReachesTheTestThroughMemoryIsNoHang) {
+  for (const std::string count :
+       {"add.u32 %r1, %r1, 1;", "@%p2 atom.global.add.u32 %r1, [%cells], 1;",
+        "@%p2 ld.global.u32 %r1, [%cells]; add.u32 %r1, %r1, 1; @%p2 st.global.u32 [%cells], "
+        "%r1;"}) {
+    SCOPED_TRACE(count);
+    const std::string body =
+        ".shared .u32 done; mov.u32 %r1, 0; setp.eq.u32 %p2, %t, 0; L:" + count +
+        R"(set.ge.u32.u32 %r2, %r1, 500; @%p2 st.shared.u32 [done], %r2; bar.sync 0;
+      ld.shared.u32 %r0, [done]; bar.sync 0; setp.eq.u32 %p0, %r0, 0; @%p0 bra L;
+      @%p2 st.global.u32 [%cells+4], %r1;)";
+    EXPECT_EQ(cells_after_clean({body, 1, 40})[1], 500U);
+  }
+}
+
+// Ways for a block to wait together while %p1, which each thread sets from its own poll, is true.
+const std::array<std::string, 4> tests_together{
+    "vote.sync.any.pred %p0, %p1, -1;", "bar.red.or.pred %p0, 0, %p1;",
+    "selp.u32 %r2, 1, 0, %p1; shfl.sync.idx.b32 %r2, %r2, 0, 31, -1; setp.ne.u32 %p0, %r2, 0;",
+    R"(selp.u32 %r2, 1, 0, %p1; setp.eq.u32 %p2, %tid.x, 0; @%p2 st.shared.u32 [relay], %r2; bar.sync 0; )"
+    R"(ld.shared.u32 %r2, [relay]; bar.sync 0; setp.ne.u32 %p0, %r2, 0;)"};
+
+Job wait_together(const std::string& test, const std::string& raise) {
+  return {".shared .u32 relay; setp.ne.u32 %p0, %ctaid.x, 0; @%p0 bra L;" + raise + R"(ret;
+    L: mad.wide.u32 %rd0, %tid.x, 4, %cells; ld.relaxed.gpu.u32 %r0, [%rd0]; setp.eq.u32 %p1, %r0, 0;
+    red.global.add.u32 [%cells+128], 1;)" +
+              test + "@%p0 bra L;",
+          3, 32, Cells(33)};
+}
+
+TEST_P(Waiting, AWaitThroughAVoteAShuffleOrABarrierSeesTheNewestValueInTheEnd) {
+  for (const std::string& test : tests_together) {
+    for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+      sim::Settings settings = under(GetParam(), seed);
+      settings.schedule.weak = true;
+      const Ran ran = test::run(wait_together(test, "st.relaxed.gpu.u32 [%mine], 1;"), settings);
+      ASSERT_TRUE(ran.record.findings.empty()) << test << " with seed " << seed;
+    }
+  }
+}
+
+TEST_P(Waiting, SuchAWaitIsStuckIfNobodyWrites) {
+  for (const std::string& test : tests_together)
+    EXPECT_EQ(run(wait_together(test, "")).fault, sim::Fault::stuck) << test;
 }
 
 TEST_P(Waiting, ALoopThatAdvancesOnlyInMemoryIsNoHang) {

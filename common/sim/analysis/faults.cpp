@@ -115,6 +115,9 @@ std::vector<Site> calls_leading_to(const Launch& launch, Pc pc, ThreadId thread)
 }  // namespace
 
 void FaultExplainer::on_fault(const Fault& fault) {
+  // A library that limits its own tries knows what to do next, as in try_acquire_for.
+  if (fault.kind == Fault::gives_up && launch_->program.is_deep_in_library(fault.loop->test))
+    return;
   Finding finding =
       finding_in(*launch_, diagnose_fault(fault, *launch_), sites_of_fault(fault, *launch_));
   const Lanes& lanes = fault.where[0];

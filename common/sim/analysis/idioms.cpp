@@ -3,14 +3,6 @@
 #include <algorithm>
 
 namespace atomlab::sim {
-namespace {
-
-const Function& function_at(const Program& program, Pc pc) {
-  return *std::ranges::find_if(program.functions,
-                               [=](const Function& f) { return f.begin <= pc && pc < f.end; });
-}
-
-}  // namespace
 
 Idioms::Idioms(const Program& program, Pc pc, const ReadsBefore* seen)
     : program_(program),

@@ -193,7 +193,7 @@ TraceStep Tracer::describe(const Entry& entry) const {
     step.lanes.back().touch = {cell_of(entry.access, lane),
                                value_in(*cell.region, cell.before, instruction),
                                value_in(*cell.region, cell.after, instruction)};
-    step.lanes.back().failed = has_lane(entry.access.failed, lane);
+    step.lanes.back().failed = instruction.is_cas() && has_lane(entry.access.failed, lane);
     if (has_lane(entry.stale, lane))
       step.lanes.back().newest = value_in(*cell.region, entry.newest[lane], instruction);
   });

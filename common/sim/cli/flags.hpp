@@ -23,8 +23,8 @@ inline void add_flags(CLI::App& app, Settings& settings) {
     const auto schedule = Schedule::parse(name);
     if (!schedule) {
       throw CLI::ValidationError(
-          "--schedule takes lockstep, serial, random, reversed, late, or a replay:... that "
-          "--explore printed, not '" +
+          "--schedule takes lockstep, serial, random, priority, reversed, late, or a replay:... "
+          "that --explore printed, not '" +
           name + "'");
     }
     settings.schedule.kind = schedule->kind;
@@ -35,8 +35,9 @@ inline void add_flags(CLI::App& app, Settings& settings) {
     settings.schedule.seed = seed;
     if (app.count("--schedule") == 0) settings.schedule.kind = Schedule::random;
   };
-  app.add_option_function<std::string>("--schedule", set_schedule,
-                                       "lockstep (default), serial, random, reversed or late")
+  app.add_option_function<std::string>(
+         "--schedule", set_schedule,
+         "lockstep (default), serial, random, priority, reversed or late")
       ->type_name("NAME")
       ->group(flag_group);
   text::add_integer(app, "--seed", 0, INT64_MAX, "Seed of the random schedule; implies it",

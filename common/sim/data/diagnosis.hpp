@@ -59,7 +59,11 @@ struct Diagnosis {
   Use use = Use::result;
 
   FindingKind kind() const { return traits_of(cause).kind; }
-  Severity severity() const { return in_library ? Severity::warning : traits_of(cause).severity; }
+  // A bounded wait ends, and the program may have a fallback.
+  bool has_given_up() const { return kind() == FindingKind::hang && kernel_went_on; }
+  Severity severity() const {
+    return in_library || has_given_up() ? Severity::warning : traits_of(cause).severity;
+  }
 };
 
 }  // namespace atomlab::sim

@@ -8,8 +8,8 @@
 namespace atomlab::sim {
 namespace {
 
-constexpr std::array<std::string_view, 6> names{"lockstep", "serial",  "random",
-                                                "reversed", "replay:", "late"};
+constexpr std::array<std::string_view, 7> names{"lockstep", "serial", "random",  "reversed",
+                                                "replay:",  "late",   "priority"};
 constexpr std::size_t max_turns = 1 << 24;
 
 std::string spell(const Schedule& schedule, const char* before_thread, const char* before_times) {
@@ -29,7 +29,7 @@ std::string spell(const Schedule& schedule, const char* before_thread, const cha
 }  // namespace
 
 std::optional<Schedule> Schedule::parse(const std::string& text) {
-  for (const Kind kind : {lockstep, serial, random, reversed, late}) {
+  for (const Kind kind : {lockstep, serial, random, reversed, late, priority}) {
     if (text == names[kind]) return Schedule{kind};
   }
   if (!text.starts_with(names[replay])) return std::nullopt;

@@ -23,7 +23,7 @@ struct Turn {
 };
 
 struct Schedule {
-  enum Kind { lockstep, serial, random, reversed, replay, late };
+  enum Kind { lockstep, serial, random, reversed, replay, late, priority };
   Kind kind = lockstep;
   std::uint64_t seed = 1;
   bool weak = false;        // whether a read may return an older value
@@ -38,7 +38,7 @@ struct Schedule {
   Choices choices() const;   // that select it
   std::string flags() const { return as_flags(choices()); }
   const char* memory() const { return weak ? "weak" : "sc"; }
-  bool uses_seed() const { return kind == random || (weak && kind != replay); }
+  bool uses_seed() const { return kind == random || kind == priority || (weak && kind != replay); }
 };
 
 // Whether "sc" or "weak" is weak; nothing for any other text.

@@ -127,7 +127,7 @@ void GraphRecorder::on_access(const Access& access) {
                cell_number(access, lane, address),
                {cell.before},
                {cell.after},
-               has_lane(access.failed, lane),
+               access.active->instruction->is_cas() && has_lane(access.failed, lane),
                is_stale,
                operands_of(access, lane)});
   });

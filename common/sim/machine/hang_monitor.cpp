@@ -92,9 +92,13 @@ void HangMonitor::leave_loops(const Program& program, Warp& warp, Mask lanes, Pc
 }
 
 Mask HangMonitor::park_idle_lanes(MemoryModel& memory, Block& block, Warp& warp, Mask lanes,
-                                  std::uint32_t loop) const {
+                                  std::uint32_t loop) {
   Wait& wait = wait_in(launch_->program, warp, loop);
   Mask idle = lanes & wait.lanes & ~(wait.must_pass | wait.giving_up | wait.overflowed);
+  if (const auto leave = at_work_.find(loop); leave != at_work_.end() && leave->second.left > 0) {
+    --leave->second.left;
+    idle = 0;
+  }
   const std::vector<std::uint32_t>& steering = launch_->program.wait_loops[loop].steering;
   for (std::size_t n = 0; n < steering.size(); ++n) {
     const Row& now = warp.registers[steering[n]];
@@ -194,7 +198,9 @@ Word HangMonitor::fingerprint(MemoryModel& memory, std::vector<Block>& blocks) c
     }
   }
   hash = mix(mix(hash, memory.hash() + memory.tally_hash()), last_stall_.value_or(0));
-  return mix(hash, some_gave_up_);
+  for (const auto& [loop, passes] : at_work_) hash = mix(mix(hash, loop), passes.left);
+  const StallRound& round = memory.round;
+  return mix(mix(mix(hash, round.has_stale_read()), round.reads_newest()), some_gave_up_);
 }
 
 Fault HangMonitor::fault_of(Fault::Kind kind, MemoryModel& memory, std::vector<Block>& blocks,
@@ -230,35 +236,65 @@ bool HangMonitor::has_only_bounded_waits(const std::vector<Block>& blocks) const
          });
 }
 
+// The loops that may look idle from one pass to the next, and are getting somewhere all the same.
+std::set<std::uint32_t> HangMonitor::loops_at_work(const StallRound& round,
+                                                   const std::vector<Lanes>& parked,
+                                                   bool some_circle) const {
+  const Program& program = launch_->program;
+  std::set<std::uint32_t> loops = round.loops_that_advance(program, some_circle);
+  for (const Lanes& lanes : parked) {
+    const std::uint32_t loop = program.code[lanes.pc].wait_loop.value();
+    if (program.wait_loops[loop].gives_up && round.has_worked(program, loop)) loops.insert(loop);
+  }
+  return loops;
+}
+
 bool HangMonitor::resolve_stall(MemoryModel& memory, std::vector<Block>& blocks,
                                 const Events& events, bool may_wait) {
   if (may_wait && !lanes_in(blocks, &Warp::at_dependency).empty()) return false;
-  const Word state = mix(hash_threads(memory, blocks), memory.hash());
-  const bool repeats = std::exchange(last_stall_, state) == state;
   const std::vector<Lanes> parked = lanes_in(blocks, &Warp::parked);
-  const auto gives_up = [&program = launch_->program](Pc pc) {
-    return program.wait_loops[*program.code[pc].wait_loop].gives_up;
-  };
   const std::vector<Lanes> circling = lanes_in(blocks, &Warp::circling);
-  const bool is_final =
-      parked.empty() || (repeats && std::ranges::none_of(parked, gives_up, &Lanes::pc));
-
   if (parked.empty() && circling.empty()) {
     Fault fault{Fault::deadlock, lanes_in(blocks, &Warp::at_collective)};
     for (const Lanes& lanes : lanes_in(blocks, &Warp::at_barrier)) fault.where.push_back(lanes);
     events.stop(fault);
   }
-  if (may_wait && (is_final || repeats)) return false;
+
+  const Word state = mix(hash_threads(memory, blocks), memory.hash());
+  const bool is_the_same = std::exchange(last_stall_, state) == state;
+  // A store becomes visible in the end, so a round that missed one is made again with none missed.
+  const bool has_missed = is_the_same && memory.round.has_stale_read();
+  const StallRound round = std::exchange(memory.round, StallRound(has_missed));
+  bool repeats = is_the_same && round.is_open() && !has_missed;
+  for (const std::uint32_t loop :
+       repeats ? loops_at_work(round, parked, !circling.empty()) : std::set<std::uint32_t>{}) {
+    FreePasses& passes = at_work_[loop];
+    passes.left = passes.granted *= 2;
+    repeats = false;
+  }
+
+  const auto gives_up = [&program = launch_->program](Pc pc) {
+    return program.wait_loops[*program.code[pc].wait_loop].gives_up;
+  };
+  const bool is_final =
+      parked.empty() || (repeats && std::ranges::none_of(parked, gives_up, &Lanes::pc));
+  if (may_wait && (is_final || repeats)) {
+    // If no watch wakes a thread, the next stall comes at once, and this round may stand for it.
+    memory.round = round.has_only_watched_reads(launch_->program) ? round : StallRound{};
+    return false;
+  }
   if (is_final) {
     for (const Lanes& lanes : circling) events.report({Fault::stuck, {lanes}, Cause::goes_round});
     for (const Lanes& lanes : parked) events.report(fault_of(Fault::stuck, memory, blocks, lanes));
     throw KernelStopped{Fault::stuck};
   }
+
   for (const Lanes& lanes : parked) {
     if (repeats && gives_up(lanes.pc))
       events.report(fault_of(Fault::gives_up, memory, blocks, lanes));
   }
   some_gave_up_ |= repeats;
+  if (repeats) memory.round = {};  // not all the parked threads go round
   for (Block& block : blocks) {
     for (Warp& warp : block.warps) {
       for_each_lane(warp.parked, [&](unsigned lane) {

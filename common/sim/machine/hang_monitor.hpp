@@ -2,13 +2,18 @@
 //
 // Parking only delays a thread, which any schedule may do, so it cannot make a result wrong. The
 // proof is separate: when nothing can run, every parked thread goes round once more, and if the
-// machine then stalls in the very same state, it always will.
+// machine then stalls in the very same state, it always will. stall_round.hpp says when two stalls
+// that differ only in their counts of tries are as good as the same.
 #pragma once
+
+#include <map>
+#include <set>
 
 #include <optional>
 #include <vector>
 
 #include "sim/machine/active.hpp"
+#include "sim/machine/stall_round.hpp"
 
 namespace atomlab::sim {
 
@@ -22,7 +27,7 @@ class HangMonitor {
   // Call at the top of a wait loop. Parks the lanes whose next pass would repeat their last, and
   // returns them.
   Mask park_idle_lanes(MemoryModel& memory, Block& block, Warp& warp, Mask lanes,
-                       std::uint32_t loop) const;
+                       std::uint32_t loop);
   // The active lanes have polled these values, `offset` bytes after these addresses.
   static void watch(const Active& active, const Row& addresses, Word offset, const Row& values);
   // The lanes have come to `pc`, and so left the loops that do not hold it.
@@ -41,7 +46,17 @@ class HangMonitor {
   Fault fault_of(Fault::Kind kind, MemoryModel& memory, std::vector<Block>& blocks,
                  const Lanes& lanes) const;
 
+  std::set<std::uint32_t> loops_at_work(const StallRound& round, const std::vector<Lanes>& parked,
+                                        bool some_circle) const;
+
+  // Those that a loop at work may make before its threads are parked again.
+  struct FreePasses {
+    Word granted = 32;
+    Word left = 0;
+  };
+
   const Launch* launch_;
+  std::map<std::uint32_t, FreePasses> at_work_;  // by loop
   Word started_ = 0;
   Word ended_hash_ = 0;
   std::optional<Word> last_stall_;

@@ -1,11 +1,10 @@
 #include "sim/machine/memory_model.hpp"
 
+#include "sim/machine/atomic_result.hpp"
 #include "sim/machine/circling.hpp"
 #include "sim/machine/clusters.hpp"
-#include "sim/machine/floats.hpp"
 #include "sim/machine/handlers.hpp"
 #include "sim/machine/hang_monitor.hpp"
-#include "sim/ptx/mbarrier.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -20,30 +19,6 @@ bool is_shared_data(const Region* region) {
 Type loaded_type(const Instruction& i) {
   return {i.type.is_signed() ? Type::signed_int : Type::unsigned_int,
           std::uint8_t(8 * i.type.bytes())};
-}
-
-// What an atomic stores, unless it adds integers. `b` and `c` are its operands.
-Word atomic_result(const Instruction& i, Space space, Word old, Word b, Word c) {
-  const Type t = i.type;
-  if (t.is_float() && i.mode != Mode::add) return float_extreme(old, b, t, i.mode == Mode::min);
-  // A float atomicAdd flushes subnormals in global memory, and keeps them in shared memory.
-  if (t.is_float()) return float_sum(old, b, t, t.bits == 32 && space != Space::shared);
-  old = extend(old, t);
-  b = extend(b, t);
-  const bool old_is_less = t.is_signed() ? std::int64_t(old) < std::int64_t(b) : old < b;
-  switch (i.mode) {
-    case Mode::exch: return b;
-    case Mode::cas: return old == b ? c : old;
-    case Mode::count_down: return mbarrier::count_down(old, b, c);
-    case Mode::inc: return old >= b ? 0 : old + 1;
-    case Mode::dec: return old == 0 || old > b ? b : old - 1;
-    case Mode::min: return old_is_less ? old : b;
-    case Mode::max: return old_is_less ? b : old;
-    case Mode::bit_and: return old & b;
-    case Mode::bit_or: return old | b;
-    case Mode::bit_xor: return old ^ b;
-    default: throw std::logic_error("the decoder let through " + i.name);
-  }
 }
 
 [[gnu::noinline]] void access_memory(Active& a) { a.memory.access(a); }
@@ -175,18 +150,65 @@ Space MemoryModel::space_of(Word address) const {
   for_each_lane(access.lanes.mask, [&](unsigned lane) {
     const auto [region, offset, before, after] = access.cell(lane);
     if (after == before) return;
-    const bool is_shared = region->space == Space::shared;
-    const Word place = region->base + offset + (is_shared ? Word{a.block.index} << 32 : 0);
+    const Word place = place_of(access, lane);
     hash += mix(place, after) - mix(place, before);
-    if (memory_->journal != nullptr && !is_shared)
+    if (memory_->journal != nullptr && region->space != Space::shared)
       memory_->journal->push_back({region, offset, access.size, before, a.pc});
   });
+}
+
+// One element of an access has been made.
+[[gnu::always_inline]] inline void MemoryModel::report(const Active& a, const Row& addresses,
+                                                       const Access& access) {
+  const Instruction& i = *a.instruction;
+  if (!i.out.empty()) {
+    for_all_lanes(a.mask, [&access, &result = a.out(access.element), widen = Widen(loaded_type(i))](
+                              unsigned n) { result[n] = widen(access.before[n]); });
+  }
+  if (i.polled) HangMonitor::watch(a, addresses, Word{access.element} * access.size, access.before);
+  if (round.is_open()) [[unlikely]]
+    round.note(a, addresses, access);
+  if (access.lanes.mask == 0) return;
+  if (access.writes && (has_wait_loops_ || memory_->journal != nullptr)) note_changes(a, access);
+  for (Listener* listener : a.events.listeners()) listener->on_access(access);
+}
+
+// An atomic on a vector, or on 128 bits. Each lane makes all its elements before the next lane
+// begins. The listeners are told afterwards, an element at a time.
+template <class Data>
+[[gnu::noinline]] void MemoryModel::transfer_in_parts(const Active& a, const Row& addresses,
+                                                      Access& access, Data cell_of) {
+  const Instruction& i = *a.instruction;
+  const std::size_t size = access.size, elements = i.elements();
+  std::vector<Row> before(elements), after(elements);
+  for_each_lane(a.mask, [&](unsigned n) {
+    std::byte* const cells = cell_of(n);
+    for (std::size_t e = 0; e < elements; ++e) {
+      before[e][n] = after[e][n] = load_bytes(cells + e * size, size);
+      if (i.is_cas() && before[e][n] != a.in(1 + e)[n]) access.failed |= lane_bit(n);
+    }
+    for (std::size_t e = 0; e < elements && !has_lane(access.failed, n); ++e) {
+      after[e][n] = atomic_result(i, access.region(n).written_space(), before[e][n], a.in(1 + e)[n],
+                                  a.in(i.in.size() - elements + e)[n]) &
+                    low_bits(8 * size);
+      store_bytes(cells + e * size, size, after[e][n]);
+    }
+  });
+  if (before != after) ++writes_;
+  for (access.element = 0; access.element < elements; ++access.element) {
+    if (access.element > 0) for_each_lane(a.mask, [&](unsigned n) { access.offsets[n] += size; });
+    access.before = before[access.element];
+    access.after = after[access.element];
+    report(a, addresses, access);
+  }
 }
 
 // Moves the data, once every address has been checked. cell_of(lane) is where its element is.
 template <class Data>
 void MemoryModel::transfer(const Active& a, const Row& addresses, Access& access, Data cell_of) {
   const Instruction& i = *a.instruction;
+  const std::size_t elements = i.elements();
+  if (i.op == Op::atomic && elements > 1) return transfer_in_parts(a, addresses, access, cell_of);
   const unsigned size = access.size;
   const Word value_bits = low_bits(8 * size);
   const Mask lanes = a.mask;
@@ -201,44 +223,29 @@ void MemoryModel::transfer(const Active& a, const Row& addresses, Access& access
     });
     if (changes != 0 && access.lanes.mask != 0) ++writes_;
   };
-  for (std::size_t element = 0, elements = i.elements(); element < elements; ++element) {
+
+  for (std::size_t element = 0; element < elements; ++element) {
     access.element = element;
     if (element > 0) for_all_lanes(lanes, [&](unsigned n) { access.offsets[n] += size; });
     if (i.op == Op::store) {
       update([&value = a.in(1 + element)](unsigned n) { return value[n]; });
     } else if (i.op == Op::atomic && i.mode == Mode::add && !i.type.is_float()) {
-      update([&, &b = a.in(1 + element)](unsigned n) { return access.before[n] + b[n]; });
+      update([&, &b = a.in(1)](unsigned n) { return access.before[n] + b[n]; });
     } else if (i.op == Op::atomic) {
-      // A CAS of 128 bits changes neither half unless both match.
-      const Mask keeps = !i.is_cas() || elements == 1 ? 0
-                         : element > 0                ? access.failed
-                                                      : lanes_where(lanes, [&](unsigned n) {
-                                           return load_bytes(cell_of(n), size) != a.in(1)[n] ||
-                                                  load_bytes(cell_of(n) + size, size) != a.in(2)[n];
-                                                        });
-      update([&, &b = a.in(1 + element), &c = a.in(i.in.size() - elements + element)](unsigned n) {
-        if (has_lane(keeps, n)) return access.before[n];
+      update([&, &b = a.in(1), &c = a.in(i.in.size() - 1)](unsigned n) {
         return atomic_result(i, access.region(n).written_space(), access.before[n], b[n], c[n]);
       });
       if (i.is_cas()) {
-        access.failed =
-            elements > 1 ? keeps : lanes_where(lanes, [&, &expected = a.in(1)](unsigned n) {
-              return access.before[n] != (expected[n] & value_bits);
-            });
+        access.failed |= lanes_where(lanes, [&, &expected = a.in(1)](unsigned n) {
+          return access.before[n] != (expected[n] & value_bits);
+        });
       }
     } else if (size == 4) {
       for_all_lanes(lanes, [&](unsigned n) { access.before[n] = load_bytes(cell_of(n), 4); });
     } else {
       for_all_lanes(lanes, [&](unsigned n) { access.before[n] = load_bytes(cell_of(n), size); });
     }
-    if (!i.out.empty()) {
-      for_all_lanes(lanes, [&access, &result = a.out(element), widen = Widen(loaded_type(i))](
-                               unsigned n) { result[n] = widen(access.before[n]); });
-    }
-    if (i.polled) HangMonitor::watch(a, addresses, element * size, access.before);
-    if (access.lanes.mask == 0) continue;
-    if (access.writes && (has_wait_loops_ || memory_->journal != nullptr)) note_changes(a, access);
-    for (Listener* listener : a.events.listeners()) listener->on_access(access);
+    report(a, addresses, access);
   }
 }
 
@@ -264,9 +271,11 @@ void MemoryModel::transfer(const Active& a, const Row& addresses, Access& access
     if (is_shared_data(span.region)) access.lanes.mask |= lane_bit(lane);
   });
   Misses misses;
-  if (weak_ != nullptr && (a.instruction->op == Op::load || a.instruction->is_cas())) {
+  const bool must_see_newest = round.reads_newest() && (a.mask & ~a.warp.in_wait_loop) == 0;
+  if (weak_ != nullptr && a.instruction->reads_memory() && !must_see_newest) {
     weak_->choose(access, misses);
     access.misses = &misses;
+    if (access.writes) access.failed = misses.stale;  // such an atomic has only read
     if (misses.stale != 0) forget_laps(a.warp);
   }
   const Row first_offsets = access.offsets;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "sim/machine/active.hpp"
+#include "sim/machine/stall_round.hpp"
 
 namespace atomlab::sim {
 
@@ -37,6 +38,8 @@ class MemoryModel {
   Word hash() const { return hash_; }
   Word tally_hash() const { return tally_hash_; }  // of the writes that only count tries
 
+  StallRound round;  // the hang monitor begins it, and each access is noted while it is open
+
  private:
   // Contiguous bytes of some space. `region` is null for a thread's stack and for parameters.
   struct Span {
@@ -54,6 +57,9 @@ class MemoryModel {
   void access_scattered(const Active& active, const Row& addresses, Access& access);
   template <class Data>
   void transfer(const Active& active, const Row& addresses, Access& access, Data cell_of);
+  void report(const Active& active, const Row& addresses, const Access& access);
+  template <class Data>
+  void transfer_in_parts(const Active& active, const Row& addresses, Access& access, Data cell_of);
   void note_changes(const Active& active, const Access& access);
 
   const Launch* launch_;

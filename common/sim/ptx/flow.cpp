@@ -126,6 +126,11 @@ std::vector<std::uint32_t> registers_read(const Instruction& instruction) {
   return registers;
 }
 
+const Function& function_at(const Program& program, Pc pc) {
+  return *std::ranges::find_if(program.functions,
+                               [=](const Function& f) { return f.begin <= pc && pc < f.end; });
+}
+
 std::set<Pc> instructions_of(const Function& function) {
   std::set<Pc> all;
   for (Pc pc = function.begin; pc < function.end; ++pc) all.insert(all.end(), pc);

@@ -21,6 +21,10 @@ inline bool same_address(const Instruction& a, const Instruction& b) {
   return a.in[0] == b.in[0] && a.offset == b.offset;
 }
 
+inline bool reads_clock(const Instruction& i) {
+  return i.op == Op::special && i.special == Special::clock;
+}
+
 struct Loop {
   Pc header;
   std::set<Pc> body;
@@ -51,6 +55,7 @@ class DataFlow {
 // Adds `loop` to Program::wait_loops if a thread could go round it without getting anywhere.
 void classify_loop(Program& program, const Loop& loop, const DataFlow& whole_function);
 
+const Function& function_at(const Program& program, Pc pc);
 std::set<Pc> instructions_of(const Function& function);
 
 }  // namespace atomlab::sim

@@ -13,10 +13,6 @@
 namespace atomlab::sim {
 namespace {
 
-bool reads_clock(const Instruction& i) {
-  return i.op == Op::special && i.special == Special::clock;
-}
-
 class LoopClassifier {
  public:
   LoopClassifier(Program& program, const Loop& loop)

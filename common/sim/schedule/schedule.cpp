@@ -17,6 +17,7 @@ constexpr unsigned rounds_before_another_block = 4096;
 // How many passes of a loop lanes may take before they must let others run.
 constexpr unsigned lockstep_passes = 32;
 constexpr unsigned serial_passes = 4096;
+constexpr unsigned priority_passes = 256;
 
 constexpr unsigned longest_nap_bits = 10;
 
@@ -35,6 +36,17 @@ bool end_naps(Machine& machine) {
   return any;
 }
 
+// The lanes that are furthest behind go first, which brings them together again after a branch.
+[[gnu::always_inline]] inline Mask furthest_behind(Warp& warp, Mask runnable) {
+  if ((runnable & ~warp.yielded) == 0) warp.yielded = 0;
+  const Mask eligible = runnable & ~warp.yielded;
+  Pc lowest = warp.pc[first_lane(eligible)];
+  const Mask lanes = warp.lanes_at(lowest, all_lanes) & runnable;
+  if ((eligible & ~lanes) == 0) return lanes;
+  for_each_lane(eligible & ~lanes, [&](unsigned n) { lowest = std::min(lowest, warp.pc[n]); });
+  return warp.lanes_at(lowest, all_lanes) & runnable;
+}
+
 void run_lanes_singly(Machine& machine, Block& block, Warp& warp) {
   for_each_lane(warp.runnable(), [&](unsigned lane) {
     for (unsigned passes = 0; (warp.runnable() & lane_bit(lane)) != 0 && passes < serial_passes;)
@@ -46,7 +58,8 @@ void run_lanes_singly(Machine& machine, Block& block, Warp& warp) {
 
 void Scheduler::begin(Machine& machine) {
   const Word clusters = machine.launch().clusters().count();
-  if (kind_ == Schedule::random) {
+  if (kind_ == Schedule::priority) priorities_.emplace(chooser_);
+  if (kind_ == Schedule::random || kind_ == Schedule::priority) {
     // Number n * stride + first, modulo their number, is a shuffle that needs no memory.
     next_cluster_ = chooser_.below(clusters);
     do {
@@ -82,7 +95,8 @@ void Scheduler::replay(Machine& machine, const Turn& turn) {
 // Where the order of threads is fixed, data is nearly always stale, so that a missing order shows
 // at once. A loop that waits to acquire or to take a lock would only be slowed by that.
 unsigned Scheduler::pick_read(unsigned older, const Instruction& read) {
-  const unsigned if_waiting = read.is_cas() || acquires(read.order) ? 0 : 4;
+  const unsigned if_waiting =
+      is_one_of(read.mode, Mode::cas, Mode::exch) || acquires(read.order) ? 0 : 4;
   const unsigned stale_in_eight = kind_ == Schedule::random ? 4 : read.polled ? if_waiting : 7;
   if (kind_ == Schedule::replay || chooser_.below(8) >= stale_in_eight) return 0;
   return 1 + chooser_.below(older);
@@ -106,7 +120,9 @@ bool Scheduler::run(Machine& machine, Word steps, bool may_wait) {
       launch.cooperative ? capacity : std::min<Word>(usual_resident_blocks, capacity);
   for (start_blocks(machine, usual); !machine.blocks().empty(); start_blocks(machine, usual)) {
     if (machine.steps() >= steps) return false;
-    const bool moved = kind_ == Schedule::random ? random_round(machine) : ordered_round(machine);
+    const bool moved = kind_ == Schedule::random ? random_round(machine)
+                       : priorities_             ? priority_round(machine, *priorities_)
+                                                 : ordered_round(machine);
     if (const std::size_t ended = machine.retire_blocks(); ended > 0) {
       ended_ += ended;
       idle_rounds_ = 0;
@@ -138,28 +154,46 @@ bool Scheduler::start_blocks(Machine& machine, Word resident) {
 // unless another thread overtakes it afterwards. So under weak memory a warp may then sit out some
 // rounds.
 bool Scheduler::step(Machine& machine, Block& block, Warp& warp, Mask lanes) {
-  if (machine.is_at_fence(warp, first_lane(lanes)) && kind_ != Schedule::replay &&
+  if (machine.is_at_fence(warp, first_lane(lanes)) && kind_ != Schedule::replay && !priorities_ &&
       chooser_.below(3) == 0)
     warp.nap = 2U << chooser_.below(longest_nap_bits);
   return machine.step(block, warp, lanes);
 }
 
-// Runs a warp until it blocks or loops. The lanes that are furthest behind go first, which brings
-// them together again after a branch.
+// Runs a warp until it blocks or loops.
 void Scheduler::run_in_lockstep(Machine& machine, Block& block, Warp& warp) {
   while (const Mask runnable = warp.runnable()) {
-    if ((runnable & ~warp.yielded) == 0) warp.yielded = 0;
-    const Mask eligible = runnable & ~warp.yielded;
-    Pc lowest = warp.pc[first_lane(eligible)];
-    Mask lanes = warp.lanes_at(lowest, all_lanes) & runnable;
-    if ((eligible & ~lanes) != 0) {
-      for_each_lane(eligible & ~lanes, [&](unsigned n) { lowest = std::min(lowest, warp.pc[n]); });
-      lanes = warp.lanes_at(lowest, all_lanes) & runnable;
-    }
+    const Mask lanes = furthest_behind(warp, runnable);
     if (!step(machine, block, warp, lanes) && warp.nap == 0) continue;
     if (lanes != runnable && ++warp.passes % lockstep_passes == 0) warp.yielded |= lanes;
     return;
   }
+}
+
+// Runs the first warp that can, up to a step that may let another go on. One that loops for long
+// may be waiting in a way that was not recognised, so it drops behind the others.
+bool Scheduler::priority_round(Machine& machine, Priorities& priorities) {
+  std::optional<std::tuple<Priorities::Rank, Block*, Warp*>> first;
+  for (Block& block : machine.blocks()) {
+    for (Warp& warp : block.warps) {
+      if (!is_ready(machine, block, warp)) continue;
+      const std::tuple rival(priorities.rank_of(block, warp), &block, &warp);
+      first = std::min(first.value_or(rival), rival);
+    }
+  }
+  if (!first) return false;
+  const auto [rank, block, warp] = *first;
+  while (const Mask runnable = warp->runnable()) {
+    const Mask lanes = furthest_behind(*warp, runnable);
+    const Instruction& i = machine.launch().program.code[warp->pc[first_lane(lanes)]];
+    const bool has_looped = step(machine, *block, *warp, lanes);
+    if (i.order != Order::plain) priorities.count_step(*block, *warp);
+    if (has_looped && ++warp->passes % lockstep_passes == 0) warp->yielded |= lanes;
+    const bool is_overdue = has_looped && warp->passes % priority_passes == 0;
+    if (is_overdue) priorities.lower(*block, *warp);
+    if (is_overdue || i.order != Order::plain) break;
+  }
+  return true;
 }
 
 bool Scheduler::ordered_round(Machine& machine) {

@@ -4,6 +4,7 @@
 #include "sim/data/settings.hpp"
 #include "sim/machine/machine.hpp"
 #include "sim/schedule/chooser.hpp"
+#include "sim/schedule/priorities.hpp"
 
 namespace atomlab::sim {
 
@@ -32,6 +33,7 @@ class Scheduler {
   bool step(Machine& machine, Block& block, Warp& warp, Mask lanes);
   void run_in_lockstep(Machine& machine, Block& block, Warp& warp);
   bool ordered_round(Machine& machine);
+  bool priority_round(Machine& machine, Priorities& priorities);
   bool random_round(Machine& machine);
   void run_some_lanes(Machine& machine, Block& block, Warp& warp);
 
@@ -40,6 +42,7 @@ class Scheduler {
   Word room_;
   std::size_t turns_taken_ = 0;
   Chooser chooser_;
+  std::optional<Priorities> priorities_;
   bool has_begun_ = false;
   bool is_waiting_ = false;
   Word started_ = 0;  // clusters, which are single blocks in most launches

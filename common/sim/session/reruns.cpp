@@ -17,9 +17,9 @@ Word cost_of_starting(const LaunchStart& start) {
 }  // namespace
 
 Schedule schedule_of_rerun(std::int64_t number, const Settings& settings) {
-  const bool is_reversed = number == 1;
-  return {is_reversed ? Schedule::reversed : Schedule::random,
-          static_cast<std::uint64_t>(is_reversed ? 1 : number - 1), settings.weak_reruns};
+  if (number == 1) return {Schedule::reversed, 1, settings.weak_reruns};
+  return {number % 2 == 0 ? Schedule::random : Schedule::priority,
+          static_cast<std::uint64_t>(number / 2), settings.weak_reruns};
 }
 
 // The nth launch of a kernel gets 1/3n of what is left, so that much remains for later kernels.

@@ -1,5 +1,7 @@
 #include "sim/weak/weak_memory.hpp"
 
+#include "sim/machine/atomic_result.hpp"
+
 #include <algorithm>
 #include <ranges>
 
@@ -33,7 +35,38 @@ WeakMemory::Line* WeakMemory::find_line(const Access& access, unsigned lane) {
   return found == lines.end() ? nullptr : &found->second;
 }
 
+WeakMemory::WeakMemory(const Launch& launch)
+    : launch_(&launch),
+      orders_only_by_sc_fences_(!launch.has_instruction([](const Instruction& i) {
+        if (i.op == Op::fence) return !i.is_sc_fence() || i.scope < Scope::device;
+        return i.order != Order::plain && i.order != Order::relaxed;
+      })),
+      state_{HappensBefore(launch, HappensBefore::FenceOrder::as_run)} {}
+
+// A stale atomic takes its place among its cell's stores before those that it missed, so the
+// read-modify-writes among them have read from it. If it ends a release pattern, their threads may
+// have acquired that, and it is too late to tell them. The order of fence.sc has told them already.
+bool WeakMemory::may_precede(const Access& access, unsigned lane, const Store& missed) const {
+  if (orders_only_by_sc_fences_ || launch_->program.code[missed.pc].op == Op::store) return true;
+  const auto block = state_.releasers.find(access.lanes.block);
+  const unsigned thread = access.lanes.thread(lane).thread;
+  return block == state_.releasers.end() ||
+         (!block->second.contains({thread, any_address}) &&
+          !block->second.contains({thread, access.address(lane)}));
+}
+
+void WeakMemory::on_fence(const Lanes& lanes) {
+  state_.order.fence(lanes);
+  for_each_lane(orders_only_by_sc_fences_ ? 0 : lanes.mask, [&](unsigned lane) {
+    state_.releasers[lanes.block].emplace(lanes.thread(lane).thread, any_address);
+  });
+}
+
 void WeakMemory::choose(const Access& access, Misses& misses) {
+  const Instruction& i = *access.active->instruction;
+  if (i.op == Op::atomic && (i.elements() > 1 || i.out.empty() || i.mode == Mode::count_down ||
+                             (releases(i.order) && !i.is_cas())))
+    return;
   for_each_lane(access.lanes.mask, [&](unsigned lane) {
     if (const Line* line = find_line(access, lane)) choose(access, lane, *line, misses);
   });
@@ -42,7 +75,8 @@ void WeakMemory::choose(const Access& access, Misses& misses) {
 // All the elements of a vector are read as of one moment.
 void WeakMemory::choose(const Access& access, unsigned lane, const Line& line, Misses& misses) {
   const Instruction& i = *access.active->instruction;
-  if (i.is_cas() && i.elements() > 1) return;
+  const Word operand = i.op == Op::atomic ? access.active->in(1)[lane] : 0;
+  if (i.mode == Mode::add && !i.type.is_float() && extend(operand, i.type) != 0) return;
   const ThreadId id = access.lanes.thread(lane);
   const unsigned first = access.address(lane) % line_bytes, bytes = access.size * i.elements();
   auto newest_first = line | std::views::reverse |
@@ -76,17 +110,23 @@ void WeakMemory::choose(const Access& access, unsigned lane, const Line& line, M
     }
     std::copy_n(&then[first], bytes, miss.seen.data());
   };
-  if (i.is_cas()) {  // one that would succeed has to act on the newest value
+  if (i.op == Op::atomic) {  // one that would change the value has to act on the newest
     std::erase_if(missable, [&](const Store* store) {
       read_before(store);
-      return load_bytes(miss.seen.data(), bytes) ==
-             (access.active->in(1)[lane] & low_bits(8 * bytes));
+      const Word old = load_bytes(miss.seen.data(), bytes), kept = low_bits(8 * bytes);
+      if (i.is_cas() && old != (operand & kept)) return false;  // it fails, and is only a load
+      const Word result = atomic_result(i, access.region(lane).written_space(), old, operand,
+                                        access.active->in(i.in.size() - 1)[lane]);
+      return (result & kept) != old || releases(i.order) || !may_precede(access, lane, *store);
     });
   }
   const unsigned back = missable.empty() ? 0 : pick(missable.size(), i);
   if (back == 0) return;
   read_before(missable[back - 1]);
   misses.stale |= lane_bit(lane);
+  const bool fails =
+      i.is_cas() && load_bytes(miss.seen.data(), bytes) != (operand & low_bits(8 * bytes));
+  if (i.op == Op::atomic && !fails) writing_back_ |= lane_bit(lane);
 }
 
 // What is ordered after a read cannot go back before a store that the read has observed.
@@ -94,12 +134,15 @@ void WeakMemory::observe(const Access& access, unsigned lane, Line& line) {
   const std::vector<Instruction>& code = launch_->program.code;
   const ThreadId id = access.lanes.thread(lane);
   const unsigned first = access.address(lane) % line_bytes;
+  const Instruction& i = code[access.lanes.pc];
+  // A stale atomic that writes its value back comes after that store, whatever made it.
+  const bool has_written = has_lane(writing_back_, lane);
   Word unread = low_bits(access.size) << first;
   for (Store& store : line | std::views::reverse) {
     const Word bytes = low_bits(store.size) << store.offset;
     if ((unread & bytes) == 0 || store.moment >= access.missed_from(lane)) continue;
     unread &= ~bytes;
-    if (!are_morally_strong(code[access.lanes.pc], id, code[store.pc], store.writer.id()) ||
+    if ((!has_written && !are_morally_strong(i, id, code[store.pc], store.writer.id())) ||
         store.binds(state_.order.clock_of(id), id))
       continue;
     store.observers.push_back(state_.order.stamp(access, lane));
@@ -138,15 +181,21 @@ void WeakMemory::on_access(const Access& access) {
     if (has_lane(access.writers(), lane)) {
       add_store(access, lane, order.stamp(access, lane));
       if (order.has_releases()) order.write(access, lane);
+      if (releases(i.order)) {
+        state_.releasers[access.lanes.block].emplace(access.lanes.thread(lane).thread,
+                                                     access.address(lane));
+      }
     } else if (Line* line = find_line(access, lane)) {
       observe(access, lane, *line);
     }
   });
+  writing_back_ = 0;
 }
 
 void WeakMemory::on_block_end(std::uint32_t block) {
   state_.order.end_block(block);
   state_.shared.erase(block);
+  state_.releasers.erase(block);
 }
 
 // Times depend on the way to a state, so a clock counts only by the stores that it binds to.

@@ -151,13 +151,55 @@ TEST(Oracle, ExploringFindsJustWhatTheAxiomsAllowInOrder) {
   EXPECT_LT(with_weak_outcomes, programs * 4 / 5);
 }
 
+// The same program, with some of its loads made by adding 0.
+Program with_idle_atomics(Program program, unsigned seed) {
+  std::mt19937 random(seed);
+  for (Event& event : program.events) {
+    if (event.kind != Kind::load || !event.is_strong || random() % 3 == 0) continue;
+    event.kind = Kind::add;
+    event.operand = 0;
+  }
+  return program;
+}
+
+// After a fence or a release, such an atomic may itself release, and is then not always stale.
+bool has_idle_atomic_after_release(const Program& program) {
+  std::set<unsigned> have_released;
+  return std::ranges::any_of(program.events, [&](const Event& event) {
+    if (event.is_fence() || event.releases) have_released.insert(event.thread);
+    return event.kind == Kind::add && event.operand == 0 && have_released.contains(event.thread);
+  });
+}
+
+TEST(Oracle, AnAtomicThatChangesNothingIsAsStaleAsALoadWhereTheAxiomsAllowIt) {
+  const unsigned programs = programs_to_try() / 2;
+  unsigned with_stale_atomics = 0;
+  for (unsigned seed = 1; seed <= programs; ++seed) {
+    const Program with_loads = Generator(seed).program();
+    const Program program = with_idle_atomics(with_loads, seed);
+    const test::Job job = job_of(program);
+    SCOPED_TRACE("seed " + std::to_string(seed) + ":\n" + job.body);
+    std::set<Outcome> found;
+    for (const sim::ExploredOutcome& outcome : explore(job, true))
+      found.insert(cells_of(outcome, job));
+    const Outcomes outcomes = outcomes_of(program);
+    ASSERT_TRUE(std::ranges::includes(outcomes.allowed, found));
+    ASSERT_TRUE(std::ranges::includes(found, outcomes.in_order));
+    with_stale_atomics += found.size() > outcomes.in_order.size() ? 1 : 0;
+    if (has_idle_atomic_after_release(program)) continue;
+    for (const Outcome& outcome : outcomes_of(with_loads).in_order)
+      ASSERT_EQ(found.contains(outcome), outcomes.allowed.contains(outcome));
+  }
+  EXPECT_GT(with_stale_atomics, programs / 20);
+}
+
 TEST(Oracle, NoSeededRunDoesWhatTheAxiomsForbid) {
   for (unsigned seed = 1; seed <= test::workload(100); ++seed) {
-    const Program program = Generator(seed).program();
+    const Program program = with_idle_atomics(Generator(seed).program(), seed);
     const std::set<Outcome> allowed = outcomes_of(program).allowed;
     for (unsigned run = 0; run < 20; ++run) {
       sim::Settings settings = test::under(
-          std::array{"lockstep", "serial", "reversed", "random", "random"}[run % 5], run);
+          std::array{"lockstep", "serial", "reversed", "random", "priority"}[run % 5], run);
       settings.schedule.weak = true;
       ASSERT_TRUE(allowed.contains(test::run(job_of(program), settings).cells))
           << "seed " << seed << ", run " << run;
