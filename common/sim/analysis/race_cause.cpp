@@ -31,7 +31,8 @@ std::optional<Cause> excuse_for_volatile(const RacingPair& pair) {
     return std::nullopt;
   const bool is_waited_on = pair.either([](Side x, Side) { return x.idioms.ends_a_wait(); });
   if (const std::optional<Link>& link = pair.race.link; link && !is_waited_on) {
-    const bool only_reader = link->writer == Lack::nothing && link->reader == Lack::order;
+    const bool only_reader =
+        b.op == Op::load && link->writer == Lack::nothing && link->reader == Lack::order;
     return only_reader ? std::optional(Cause::volatile_without_acquire) : std::nullopt;
   }
   if (pair.either([&](Side x, Side y) {
@@ -49,7 +50,9 @@ std::optional<Cause> excuse_for_volatile(const RacingPair& pair) {
   // With no record of what came between, a hand-over cannot be ruled out.
   const bool may_be_handed_over =
       !pair.race.is_traced && pair.b.idioms.guard() != Idioms::Guard::none;
-  return is_flag || may_be_handed_over ? std::optional(Cause::volatile_for_atomic) : std::nullopt;
+  return is_flag && (is_waited_on || !may_be_handed_over)
+             ? std::optional(Cause::volatile_for_atomic)
+             : std::nullopt;
 }
 
 std::optional<Cause> cause_of_idiom(const RacingPair& pair) {

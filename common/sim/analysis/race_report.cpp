@@ -37,6 +37,12 @@ std::set<Pc> find_overwriters(const Program& program, const std::vector<Race>& r
   return found;
 }
 
+bool blocks_wait(const Launch& launch) {
+  return launch.has_instruction([](const Instruction& i) {
+    return i.polled && i.op == Op::load && i.order != Order::plain && i.space != Space::shared;
+  });
+}
+
 std::set<Pc> find_flag_raisers(const Program& program, const std::vector<Race>& races) {
   std::set<Pc> found;
   for (const Race& race : races) {
@@ -129,6 +135,11 @@ std::vector<Finding> explain_races(const Launch& launch, const std::vector<Race>
                             otherwise_racy.contains(later.place);
     // The toolkit's own idioms are not the user's to mend.
     if (is_idiom && (is_covered || (a.in_library && b.in_library))) continue;
+    // A library whose blocks wait for one another relies on more than PTX promises. In place, as in
+    // thrust::unique, a block overwrites what another has read, with only a relaxed flag between.
+    const bool has_load = pair.either(
+        [](const RacingAccess& x, const RacingAccess&) { return x.is_plain(Op::load); });
+    if (a.all_library && b.all_library && has_load && blocks_wait(launch)) continue;
 
     findings.push_back(finding_in(
         launch,

@@ -66,9 +66,12 @@ class Phrases {
     const std::string subject = found_.cell && found_.value
                                     ? fmt::format("{} (now {})", cell(), name_of(*found_.value))
                                     : "a value";
-    return {fmt::format("{} in a loop that polls {}, which no running thread will change",
-                        found_.kernel_went_on ? "runs out of tries" : "stuck", subject),
-            why, fix, lesson};
+    const bool gave_up = found_.has_given_up();
+    return {
+        fmt::format("{} in a loop that polls {}, which no running thread will change",
+                    gave_up ? "runs out of tries" : "stuck", subject),
+        why + (gave_up ? " That is harmless only if the code after the loop allows for it." : ""),
+        fix, lesson};
   }
 
   std::string byte() const {
@@ -414,6 +417,21 @@ Advice advice_for_cause(const Finding& finding) {
           "does not.",
           "Set it before the launch. cudaMemset and cudaMemcpy count bytes, not elements.");
 
+    case Cause::unset_local_memory:
+      return {fmt::format("{} of a thread's own array, where nothing has written it, {}",
+                          say.operation(), say.use()),
+              "A variable that is declared inside a function is not cleared.",
+              "Give it a value where it is declared, as in int bins[8] = {};", "histogram"};
+    case Cause::unwritten_results:
+      return {
+          fmt::format("the host is given {} {}{} that no thread wrote, starting at {}",
+                      finding.count, found.cell.value().is_element ? "value" : "byte",
+                      finding.count == 1 ? "" : "s", say.cell()),
+          "This store fills other parts of the allocation. The rest holds whatever was there "
+          "before, which on a GPU is often zeros.",
+          "If each result needs a thread, round the grid up: (n + threads - 1) / threads blocks. "
+          "If some are meant to stay as they are, set them first with cudaMemset, or leave them "
+          "out of the copy."};
     case Cause::shuffle_from_absent_lane:
       return {
           fmt::format("a shuffle reads a lane that takes no part, and that value {}", say.use()),
@@ -469,7 +487,7 @@ Advice advise(const Finding& finding) {
   Advice advice = advice_for_cause(finding);
   if (!finding.diagnosis.in_library) return advice;
   return {std::move(advice.message),
-          "Both accesses are in a library's own kernel. Some race even when they are used rightly.",
+          "Both accesses are in a library's own kernel, so its arguments are the likely cause.",
           "Check that the ranges given to the library do not overlap where it forbids that, and "
           "that no two items go to one place."};
 }

@@ -17,7 +17,7 @@ struct Advice {
 // Names the cell and the two accesses.
 std::string race_message(const std::vector<Site>& sites, const Diagnosis& diagnosis);
 
-// Reads only the finding's diagnosis, its kernel, and the typed members of its sites.
+// Reads only the finding's diagnosis, its kernel, its count, and the typed members of its sites.
 Advice advise(const Finding& finding);
 
 }  // namespace atomlab::sim

@@ -1,6 +1,7 @@
 #include "sim/session/simulator.hpp"
 
 #include "sim/report/wording.hpp"
+#include "sim/undefined/unwritten_results.hpp"
 
 namespace atomlab::sim {
 
@@ -58,8 +59,12 @@ std::optional<Fault::Kind> Simulator::run(Launch& launch) {
 void Simulator::note_copy(const Bytes& to, const Bytes& from, std::size_t size) {
   if (from.region != nullptr && to.region != nullptr && !to.region->host_visible)
     return written_.copy(*to.region, to.offset, *from.region, from.offset, size);
-  if (from.region != nullptr)
+  if (from.region != nullptr) {
     report_results(written_.take_results(*from.region, from.offset, size));
+    if (auto gaps =
+            find_unwritten_results(written_.of(*from.region), *from.region, from.offset, size))
+      report(std::move(*gaps));
+  }
   if (to.region != nullptr) written_.of(*to.region).write(to.offset, size);
 }
 

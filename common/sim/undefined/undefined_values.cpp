@@ -78,6 +78,18 @@ void UndefinedValues::report_any(const Active& a, Operand operand, Mask lanes, U
   });
 }
 
+void UndefinedValues::note_store(const Access& access, unsigned lane, WrittenBytes& written) const {
+  const auto is_this = [&](const WrittenBytes::Store& store) {
+    return store.pc == access.lanes.pc && store.program == &launch_->program;
+  };
+  if (std::ranges::any_of(written.stores, is_this)) return;
+  written.stores.push_back({&launch_->program, access.lanes.pc});
+  if (written.first_store) return;
+  written.first_store = std::make_shared<Finding>(
+      finding_in(*launch_, {.cause = Cause::unwritten_results, .kernel_went_on = true},
+                 {site_of(*launch_, access.lanes.pc, access.lanes.thread(lane))}));
+}
+
 void UndefinedValues::on_access(const Access& access) {
   const Op op = launch_->program.code[access.lanes.pc].op;
   if (launch_->program.code[access.lanes.pc].copy_part == CopyPart::claim) return;
@@ -85,6 +97,8 @@ void UndefinedValues::on_access(const Access& access) {
   access.for_each_region(access.lanes.mask, [&](const Region& region, Mask lanes) {
     if (region.internal) return;
     WrittenBytes& written = memory_of(region, access.lanes.block).of(region);
+    if (op == Op::store && !written.is_full() && region.space != Space::shared)
+      note_store(access, first_lane(lanes), written);
     if (!may_store_undefined) {
       if (written.is_full()) return;
       if (op == Op::load) written.is_unread = false;

@@ -39,6 +39,7 @@ class UndefinedValues : public Listener {
 
   WarpValues& values_of(const Active& a) { return state_.warps[{a.block.index, a.warp.index}]; }
   WrittenMemory& memory_of(const Region& region, std::uint32_t block);
+  void note_store(const Access& access, unsigned lane, WrittenBytes& written) const;
   void follow(const Access& access, unsigned lane);
   Undefined read(const Access& access, unsigned lane, const WrittenBytes& written);
   void write(const Access& access, unsigned lane, Undefined value);

@@ -62,6 +62,16 @@ class WrittenBytes {
 
   bool is_unread = false;  // nothing has read it since it was last given an undefined value
 
+  // The stores that have been filling it, for unwritten_results.hpp.
+  struct Store {
+    const Program* program;
+    Pc pc;
+    std::optional<bool> has_fixed_places;  // once that has been asked
+  };
+  std::vector<Store> stores;
+  std::shared_ptr<const Finding> first_store;
+  std::size_t reported_to = 0;  // the gaps before this offset have been counted
+
  private:
   struct Byte {
     std::uint32_t origin : 23 = 0;

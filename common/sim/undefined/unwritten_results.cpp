@@ -1,0 +1,97 @@
+#include "sim/undefined/unwritten_results.hpp"
+
+#include <algorithm>
+
+#include "sim/analysis/evidence.hpp"
+#include "sim/ptx/flow.hpp"
+
+namespace atomlab::sim {
+namespace {
+
+// No structure ends in this much padding.
+constexpr std::size_t least_tail_bytes = 16;
+
+bool has_fixed_places(const WrittenBytes::Store& store) {
+  const Program& program = *store.program;
+  const Function& function = function_at(program, store.pc);
+  if (!function.is_kernel || program.locations[program.code[store.pc].location].all_library)
+    return false;
+  const DataFlow flow(program, instructions_of(function));
+  const auto is_data = [&](Pc pc) {
+    const Instruction& i = program.code[pc];
+    const bool is_parameter = i.space == Space::param && i.in[0].constant;
+    return (i.reads_memory() && !is_parameter) || i.is_collective();
+  };
+  const auto is_data_branch = [&](Pc pc) {
+    return !program.code[pc].targets.empty() && std::ranges::any_of(flow.backward({pc}), is_data);
+  };
+  // A register with several writers takes its value by the way that the thread came.
+  const auto depends_on_path = [&](Pc pc) {
+    const std::vector<Operand>& outputs = program.code[pc].out;
+    return !outputs.empty() && flow.writers(outputs[0].index).size() > 1;
+  };
+  const Operand address = program.code[store.pc].in[0];
+  const std::set<Pc> sources =
+      address.constant ? std::set<Pc>{} : flow.backward(flow.writers(address.index));
+  return std::ranges::none_of(sources, is_data) &&
+         (std::ranges::none_of(sources, depends_on_path) ||
+          std::ranges::none_of(instructions_of(function), is_data_branch));
+}
+
+struct Gaps {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+bool was_never_stored(const WrittenBytes& written, std::size_t at) {
+  return !written.is_written(at) && written.byte(at).origin == 0;
+}
+
+Gaps gaps_among_numbers(const WrittenBytes& written, std::size_t from, std::size_t end,
+                        std::size_t unit) {
+  Gaps gaps;
+  for (std::size_t at = (from + unit - 1) / unit * unit; at + unit <= end; at += unit) {
+    if (!was_never_stored(written, at) || !was_never_stored(written, at + unit - 1)) continue;
+    if (gaps.count++ == 0) gaps.first = at;
+  }
+  return gaps;
+}
+
+// Structures have padding, and members that nobody needs. Those gaps repeat, so only a last one
+// that is longer than the others counts.
+Gaps gap_after_structures(const WrittenBytes& written, std::size_t from, std::size_t end) {
+  std::size_t longest = 0, run = 0;
+  for (std::size_t at = from; at < end; ++at) {
+    if (!was_never_stored(written, at))
+      longest = std::max(longest, std::exchange(run, 0));
+    else
+      ++run;
+  }
+  if (run <= longest || run < least_tail_bytes || run == end - from) return {};
+  return {end - run, run};
+}
+
+}  // namespace
+
+std::optional<Finding> find_unwritten_results(WrittenBytes& written, const Region& region,
+                                              std::size_t offset, std::size_t size) {
+  if (written.is_full() || region.host_visible || !written.first_store) return std::nullopt;
+  for (WrittenBytes::Store& store : written.stores) {
+    if (!store.has_fixed_places) store.has_fixed_places = has_fixed_places(store);
+    if (store.has_fixed_places == false) return std::nullopt;
+  }
+  const std::size_t from = std::max(offset, written.reported_to), end = offset + size;
+  if (from >= end) return std::nullopt;
+  const unsigned unit = region.number_bytes.value_or(0);
+  const Gaps gaps = unit != 0 ? gaps_among_numbers(written, from, end, unit)
+                              : gap_after_structures(written, from, end);
+  if (gaps.count == 0) return std::nullopt;
+  written.reported_to = end;
+  Finding finding = *written.first_store;
+  finding.diagnosis.cell = cell_at(region, gaps.first, std::max(unit, 1U), 0);
+  finding.diagnosis.cell->is_element = unit != 0;
+  finding.count = gaps.count;
+  return finding;
+}
+
+}  // namespace atomlab::sim
