@@ -138,8 +138,8 @@ class FlagReader {
 
     // These say where the output goes, or how the machine code is made and described.
     option(
-        "-o --output-file -code --gpu-code -Xptxas --ptxas-options -Xnvlink -Xfatbin -Xcudafe "
-        "-maxrregcount --maxrregcount -t --threads -cudart --cudart -Werror --Werror "
+        "-o --output-file -code --gpu-code -Xnvlink -Xfatbin -Xcudafe "
+        "-t --threads -cudart --cudart -Werror --Werror "
         "-diag-suppress --diag-suppress -dopt --dopt",
         [](const std::string&) {});
     toggle(
@@ -162,6 +162,17 @@ class FlagReader {
     choice("-rdc --relocatable-device-code", "true, false",
            [this](const std::string& value) { c_.is_relocatable = value == "true"; });
     pass_toggle("-expt-extended-lambda --expt-extended-lambda -extended-lambda --extended-lambda");
+    // Of what ptxas is told, only these decide how many registers a kernel has.
+    option("-maxrregcount --maxrregcount", [this](const std::string& count) {
+      if (!std::regex_match(count, std::regex("[0-9]+"))) reject(name_ + " takes a number");
+      c_.nvcc_flags.push_back("-maxrregcount=" + count);
+    });
+    option("-Xptxas --ptxas-options", [this](const std::string& flags) {
+      for (const std::string& flag : items_of(flags)) {
+        if (std::regex_match(flag, std::regex("--?maxrregcount=[0-9]+|-O[0-4]")))
+          c_.nvcc_flags.push_back("-Xptxas=" + flag);
+      }
+    });
     pass_toggle("-use_fast_math --use_fast_math");
     pass_toggle("-restrict --restrict");
     pass_toggle("-extra-device-vectorization --extra-device-vectorization");
@@ -186,7 +197,7 @@ class FlagReader {
     list("-L --library-path", c_.library_folders);
     option("-l --library", [this](const std::string& names) {
       for (const std::string& name : items_of(names)) {
-        if (!name.starts_with("cudart")) c_.link_flags.push_back("-l" + name);
+        if (!name.starts_with("cudart") && name != "cuda") c_.link_flags.push_back("-l" + name);
       }
     });
     option("-Xlinker --linker-options", [this](const std::string& flags) {

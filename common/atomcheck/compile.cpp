@@ -59,6 +59,16 @@ std::string directive_for(Compilation::Macro macro) {
          "\n\n";
 }
 
+bool is_safe_for_a_shell(const std::string& path) {
+  return std::regex_match(path, std::regex("[A-Za-z0-9_+./][A-Za-z0-9_+./-]*"));
+}
+
+// -include looks in the current folder, and then where #include would.
+bool is_header_to_search_for(const std::string& name) {
+  std::error_code ignored;
+  return !fs::exists(name, ignored) && is_safe_for_a_shell(name);
+}
+
 std::string plain_name(const fs::path& part) {
   std::string name = part.string().substr(0, 64);
   std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
@@ -90,13 +100,24 @@ std::string cut_short(const std::string& messages) {
   return kept + "... the compiler wrote " + std::to_string(lines) + " lines in all.\n";
 }
 
+// GNU ld and gold say it the first way, and lld and mold the second.
+const std::string undefined_symbol = "undefined (?:reference to [`']|symbol: )";
+
+// The driver's library is never linked, so the linker names the calls that need it.
+void refuse_driver_calls(const std::string& messages) {
+  std::smatch call;
+  if (!std::regex_search(messages, call,
+                         std::regex(undefined_symbol + "(cu[A-Z][A-Za-z0-9]*)[_'\\s]")))
+    return;
+  throw Failure(could_not_check, "the program calls " + call.str(1) +
+                                     " of the driver API, whose kernels cannot be simulated");
+}
+
 std::string why_it_failed(const std::string& what, const Compilation& compilation,
                           const std::string& messages) {
   const auto mentions = [&](const char* words) { return messages.find(words) != messages.npos; };
-  // GNU ld and gold say it the first way, and lld and mold the second.
   const auto lacks = [&](const std::string& symbol) {
-    return std::regex_search(messages,
-                             std::regex("undefined (reference to [`']|symbol: )" + symbol));
+    return std::regex_search(messages, std::regex(undefined_symbol + symbol));
   };
   if (lacks("main\\b")) return what + " has no main(). Add one that launches the kernel";
   std::string failed = what + " did not compile, so it was not checked";
@@ -161,6 +182,7 @@ Build::Build(const Compilation& compilation, const text::TempFolder& folder,
       succeeded = run_nvcc(arguments, compilation.seconds, messages);
     }
     show(cut_short(restore_paths(messages)));
+    if (!succeeded) refuse_driver_calls(messages);
     if (!succeeded) throw Failure(bad_input, why_it_failed(what, compilation, messages));
   }
   sources_ = read_compiled_sources(*this);
@@ -202,7 +224,7 @@ Build::Words Build::source_flags(const Compilation& compilation) {
   }
   text::write_file(folder_ / "atomcheck-macros.h", header);
   for (const std::string& file : compilation.read_first)
-    append(flags, {"-include", link_file(file)});
+    append(flags, {"-include", is_header_to_search_for(file) ? file : link_file(file)});
   for (const std::string& folder : compilation.includes)
     flags.push_back("-I" + link_folder(folder));
   for (const std::string& folder : compilation.system_includes)
@@ -273,7 +295,7 @@ std::string Build::link_file(const fs::path& target) {
   if (std::error_code ignored; !fs::exists(target, ignored))
     throw Failure(bad_input, "there is no file " + target.string());
   std::string name = link_folder(target.parent_path()) + "/" + target.filename().string();
-  if (std::regex_match(name, std::regex("[A-Za-z0-9_+./-]*"))) return name;
+  if (is_safe_for_a_shell(name)) return name;
   name = new_name("file") + "." + plain_name(target.extension()).erase(0, 1);
   fs::create_symlink(fs::absolute(target), folder_ / name);
   return paths_.emplace_back(name, target).first;

@@ -28,9 +28,12 @@ std::string architecture_of(const Options& options) {
                      options.compilation.architecture.value_or(sim::default_device.architecture));
 }
 
-std::string exploration_text(const sim::Exploration& exploration) {
-  if (exploration.launch == 0)
-    return "No launch was explored: none has two threads. --launch N chooses one.\n";
+std::string exploration_text(const sim::Exploration& exploration, bool check_is_complete) {
+  if (exploration.launch == 0) {
+    return check_is_complete
+               ? "No launch was explored: none has two threads. --launch N chooses one.\n"
+               : "The search has no result, because the check is incomplete.\n";
+  }
   std::string text =
       fmt::format("Launch {}, {}: {} in {} states.\n", exploration.launch, exploration.kernel,
                   counted(exploration.outcomes.size(), "outcome", "outcomes"), exploration.states);
@@ -64,6 +67,10 @@ std::string usual_cause(const sim::FailedCall& call) {
   if (call.mistake == Mistake::configuration) {
     return fmt::format(". A launch needs at least one block, of 1 to {} threads",
                        sim::default_device.threads_per_block);
+  }
+  if (call.error == "cudaErrorLaunchOutOfResources") {
+    return ". The block's threads together need more registers than a block may have. Launch "
+           "smaller blocks, or give the kernel __launch_bounds__ with the block's size";
   }
   if (call.mistake == Mistake::value && call.job == sim::FailedCall::Job::copy) {
     return ", and copied nothing. Check its direction, that the destination comes first, and that "
@@ -149,6 +156,8 @@ std::string Report::unchecked() const {
   if (record.refused) return record.refusal;
   if (ending.timed_out)
     return sim::with_remedy(sim::Deadline{options.timeout_seconds}.refusal("the program"));
+  if (record.exploration.limit == sim::SearchLimit::time)
+    return "the search stopped: " + record.exploration.reason;
   for (const sim::FailedCall& call : record.failed_calls) {
     if (call.job == sim::FailedCall::Job::launch)
       return "a kernel never ran: its launch failed with " + call.error + older_name_of(call);
@@ -183,7 +192,8 @@ std::string Report::to_text() const {
   if (options.simulator.trace) out += sim::trace_table(record.trace, sources, paint) + "\n";
   if (options.simulator.explore) {
     const std::string choice = sim::choice_of_launch(record);
-    out += exploration_text(record.exploration) + choice + (choice.empty() ? "\n" : "\n\n");
+    out += exploration_text(record.exploration, unchecked().empty()) + choice +
+           (choice.empty() ? "\n" : "\n\n");
   }
   for (const sim::FailedCall& call : record.failed_calls) {  // first, as they may be the cause
     out +=

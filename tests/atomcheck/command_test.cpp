@@ -196,6 +196,22 @@ TEST_F(Command, LinksALibraryOfTheUsers) {
   EXPECT_CONTAINS(finished.err, "on sm_86");
 }
 
+TEST_F(Command, KernelsThatCannotReachTheSimulatorAreNotClean) {
+  write("tally.cu", R"(__global__ void bump(int* count) { ++*count; }
+    void tally() { int* count; cudaMalloc(&count, sizeof *count); bump<<<1, 32>>>(count); })");
+  ASSERT_EQ(run_command({"-C", home_.path(), ATOMLAB_NVCC, "-shared", "-Xcompiler=-fPIC",
+                         "tally.cu", "-o", "libtally.so"})
+                .exit_code,
+            0);
+  write("script.cu", R"(void tally();
+    __global__ void idle() {}
+    int main() { idle<<<1, 1>>>(); tally(); })");
+  expect_unchecked("-L. -ltally", "the shared library libtally.so uses CUDA");
+
+  write("script.cu", "#include <cuda.h>\nint main() { return cuInit(0); }");
+  expect_unchecked("-lcuda", "cuInit of the driver API");
+}
+
 TEST_F(Command, ALaunchInAForkedChildIsNotClean) {
   expect_unchecked("-- fork halve", "a child process");
 }
@@ -248,6 +264,12 @@ TEST_F(Command, ASearchThatRunsOutOfTimeKeepsItsOutcomes) {
   EXPECT_CONTAINS(exploration.at("reason").get<std::string>(), "--timeout");
   EXPECT_FALSE(exploration.at("outcomes").empty());
   EXPECT_EQ(json.at("findings").at(0).at("kind"), "race");
+}
+
+TEST_F(Command, ASearchThatRunsOutOfTimeWithinATurnSaysSo) {
+  const Json json = report("--timeout 1 --explore --max-steps 100000000000 -- busy", 1);
+  EXPECT_CONTAINS(err_, "The search is incomplete: it had not ended after 1 s");
+  EXPECT_EQ(json.at("complete"), false);
 }
 
 TEST_F(Command, KeepsFindingsMadeBeforeACrash) {

@@ -52,8 +52,11 @@ class Search {
         path_.pop_back();
         continue;
       }
-      take_next_turn(path_.size() - 1);
-
+      try {
+        take_next_turn(path_.size() - 1);
+      } catch (const CannotSimulate&) {
+        if (!launch_.deadline.has_passed()) throw;
+      }
       if (seen_.size() > max_states_) {
         stop_at(SearchLimit::states, max_states_);
       } else if (path_.size() * snapshot_bytes > max_snapshot_bytes) {

@@ -3,6 +3,7 @@
 
 #include "sim/runtime/control.hpp"
 #include "sim/runtime/device.hpp"
+#include "sim/runtime/driver_guard.hpp"
 #include "sim/runtime/simulated_call.hpp"
 #include "sim/runtime/standalone.hpp"
 
@@ -17,6 +18,7 @@ void remember_symbol(void** handle, const void* host_address, const char* name) 
 // Only the real runtime has these texts. If there is a driver, asking for one starts it, and it
 // points the __managed__ variables at its own copies.
 const char* error_text(const char* (*real)(cudaError_t), cudaError_t error) {
+  const OwnDriverUse own;
   if (!uses_simulator() || Device::is_in_host_function) return real(error);
   Device& device = Device::get();
   const std::scoped_lock lock(device.mutex);

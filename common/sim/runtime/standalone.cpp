@@ -12,6 +12,7 @@
 #include "sim/data/exchange.hpp"
 #include "sim/report/text.hpp"
 #include "sim/report/wording.hpp"
+#include "sim/runtime/driver_guard.hpp"
 #include "sim/runtime/interruption.hpp"
 #include "sim/runtime/simulated_call.hpp"
 #include "text/files.hpp"
@@ -72,7 +73,8 @@ void read_number(const char* name, Number& number) {
 Settings settings_from_environment() {
   Settings settings;
   const auto schedule = Schedule::parse(variable("ATOMLAB_SCHEDULE", "lockstep"));
-  if (!schedule) quit(2, "ATOMLAB_SCHEDULE must be lockstep, serial, random, reversed or late");
+  if (!schedule)
+    quit(2, "ATOMLAB_SCHEDULE must be lockstep, serial, random, priority, reversed or late");
   settings.schedule = *schedule;
   if (const std::string name = variable("ATOMLAB_MEMORY"); !name.empty()) {
     const std::optional<bool> weak = parse_memory(name);
@@ -134,6 +136,7 @@ void start_standalone(Device& device) {
     }
     device.simulated = false;
     int gpus = 0;
+    const OwnDriverUse own;
     if (backend != "sim" && cudaGetDeviceCount(&gpus) == cudaSuccess && gpus > 0) return;
     if (backend != "sim" && variable("ATOMLAB_REQUIRE_GPU") == "1")
       quit(3, "ATOMLAB_REQUIRE_GPU is 1, but there is no GPU");
@@ -143,6 +146,7 @@ void start_standalone(Device& device) {
     report_to_stderr(device);
   }
   device.simulated = true;
+  refuse_earlier_driver_use();
   std::atexit([] {
     simulate_call(
         {"cudaDeviceSynchronize"}, +[] {

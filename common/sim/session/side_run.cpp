@@ -67,8 +67,12 @@ CheckedExploration explore_and_check(const LaunchStart& start, std::int64_t laun
   const std::vector<ExploredOutcome>& outcomes = result.exploration.outcomes;
   for (std::size_t n = 0; n < std::min(outcomes.size(), outcomes_checked); ++n)
     leads.push_back(outcomes[n].replay);
+  // A search that has used up the time still needs a moment to name what it found.
+  Launch launch = start.launch;
+  if (launch.deadline.seconds > 0) ++launch.deadline.seconds;
   for (const Schedule& schedule : leads) {
-    for (Finding& finding : side_run(start, schedule).findings) {
+    for (Finding& finding :
+         side_run({launch, start.memory, start.written, start.settings}, schedule).findings) {
       finding.replay = {launch_number, schedule};
       result.findings.push_back(std::move(finding));
     }
