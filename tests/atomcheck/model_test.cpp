@@ -1,4 +1,4 @@
-// Runs atomcheck on the programs in model/, programs/ and textbook/. The README describes them.
+// Runs atomcheck on the programs that the index.tsv files list. The README describes them.
 
 #include <gtest/gtest.h>
 
@@ -101,6 +101,8 @@ INSTANTIATE_TEST_SUITE_P(Programs, Model, testing::ValuesIn(rows_in("programs"))
 INSTANTIATE_TEST_SUITE_P(Streams, Model, testing::ValuesIn(rows_in("streams")),
                          testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Instructions, Model, testing::ValuesIn(rows_in("instructions")),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Verdicts, Model, testing::ValuesIn(rows_in("verdicts")),
                          testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Textbook, Model, testing::ValuesIn(rows_in("textbook")),
                          testing::PrintToStringParamName());

@@ -1,0 +1,18 @@
+// Faulty: the last block reads the total with atomicAdd(p, 0), and no fence orders it.
+#include <cassert>
+#include <cstdio>
+__device__ int total;
+__device__ unsigned tickets;
+__global__ void sum() {
+  atomicAdd(&total, 1);
+  __syncthreads();
+  if (threadIdx.x == 0 && atomicInc(&tickets, gridDim.x) == gridDim.x - 1) {
+    const int all = atomicAdd(&total, 0);
+    assert(all == 128);
+    printf("total %d\n", all);
+  }
+}
+int main() {
+  sum<<<4, 32>>>();
+  return cudaDeviceSynchronize();
+}
