@@ -35,7 +35,7 @@ __global__ void __launch_bounds__(histogram_threads, histogram_blocks_per_multip
   Counter total = 0;
 #pragma unroll
   for (unsigned n = 0; n < 32; ++n) total += copies[bin][(lane + n) % 32];
-  wait_until_cleared();
+  wait_for_predecessor();
   if (total > 0) atomicAdd(&bins[bin], total);
 }
 

@@ -13,6 +13,7 @@ namespace detail {
 
 template <class T>
 struct Tile {
+  static_assert(std::is_trivially_default_constructible_v<T>, "items go through shared memory");
   static_assert(sizeof(T) <= 128, "append indices of items this large, not the items");
   static constexpr int threads = 256;
   static constexpr int vectors_wanted = (sizeof(T) <= 4 ? 16 : 64 / sizeof(T)) / Vector<T>::size;
@@ -89,7 +90,7 @@ __global__ void __launch_bounds__(Tile<T>::threads)
     for (const int list : which) count += list == k ? 1 : 0;
     places[k] = reserve_by_warp(&totals[k], count);
   }
-  wait_until_cleared();
+  wait_for_predecessor();
   __syncthreads();
 
   // The global atomic is in flight while the items are staged.

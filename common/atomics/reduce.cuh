@@ -7,6 +7,7 @@
 #pragma once
 
 #include "detail/launch.cuh"
+#include "detail/reduce_block.cuh"
 #include "detail/vectors.cuh"
 #include "update.cuh"
 
@@ -25,25 +26,6 @@ namespace detail {
 inline constexpr int reduce_threads = 512;
 inline constexpr int reduce_depth = 4;
 
-// The result is valid in thread 0. A barrier must lie between two calls.
-template <class T, class Combine>
-__device__ T reduce_block(T value, Combine combine, T identity) {
-  __shared__ T by_warp[reduce_threads / 32];
-  const auto reduce_warp = [&] {
-#pragma unroll
-    for (int distance = 16; distance > 0; distance /= 2) {
-      value = combine(value, bit_cast<T>(__shfl_xor_sync(~0U, bit_cast<Bits<T>>(value), distance)));
-    }
-  };
-  reduce_warp();
-  if (threadIdx.x % 32 == 0) by_warp[threadIdx.x / 32] = value;
-  __syncthreads();
-  if (threadIdx.x >= 32) return value;
-  value = threadIdx.x < reduce_threads / 32 ? by_warp[threadIdx.x] : identity;
-  reduce_warp();
-  return value;
-}
-
 template <class T, class Combine>
 __global__ void __launch_bounds__(reduce_threads)
     reduce_kernel(const T* input, std::size_t size, T* target, bool keeps_target, Combine combine,
@@ -51,8 +33,8 @@ __global__ void __launch_bounds__(reduce_threads)
   T value = identity;
   for_each_item<reduce_threads, reduce_depth>(input, size,
                                               [&](T item) { value = combine(value, item); });
-  value = reduce_block(value, combine, identity);
-  wait_until_cleared();
+  value = reduce_block<reduce_threads>(value, combine, identity);
+  wait_for_predecessor();
 
   if (gridDim.x > 1) {
     bool is_last = false;
@@ -67,11 +49,13 @@ __global__ void __launch_bounds__(reduce_threads)
     for (unsigned b = threadIdx.x; b < gridDim.x; b += reduce_threads) {
       value = combine(value, scratch->partials[b]);
     }
-    value = reduce_block(value, combine, identity);
+    value = reduce_block<reduce_threads>(value, combine, identity);
   }
   if (threadIdx.x != 0) return;
   if (keeps_target) {
-    fetch_update(target, [&](T old) { return combine(old, value); });
+    fetch_update(reinterpret_cast<Bits<T>*>(target), [&](Bits<T> old) {
+      return bit_cast<Bits<T>, T>(combine(bit_cast<T>(old), value));
+    });
   } else {
     *target = value;
   }
@@ -85,6 +69,9 @@ struct ClearFinished {
 template <class T, class Combine>
 cudaError_t reduce(const T* input, std::size_t size, T* target, bool keeps_target, Combine combine,
                    T identity, ReduceScratch<T>* scratch, cudaStream_t stream) {
+  static_assert(sizeof(T) == 4 || sizeof(T) == 8);
+  if (keeps_target && reinterpret_cast<std::uintptr_t>(target) % sizeof(T) != 0)
+    return cudaErrorInvalidValue;
   const std::size_t blocks =
       divide_up(size, std::size_t{reduce_threads} * reduce_depth * Vector<T>::size);
   const auto kernel = reduce_kernel<T, Combine>;
@@ -99,8 +86,9 @@ cudaError_t reduce(const T* input, std::size_t size, T* target, bool keeps_targe
 
 }  // namespace detail
 
-// Sets *target to the combination of all the items, or to `identity` if there are none. T is a 32-
-// or 64-bit type. Floating-point sums and products round differently from a loop over the items.
+// Sets *target to the combination of all the items, or to `identity` if there are none. T is a
+// number or a trivially copyable struct, of 4 or 8 bytes. Floating-point sums and products round
+// differently from a loop over the items.
 template <class T, class Combine>
 cudaError_t reduce(const T* input, std::size_t size, T* target, Combine combine,
                    detail::Same<T> identity, ReduceScratch<T>* scratch,
@@ -109,7 +97,8 @@ cudaError_t reduce(const T* input, std::size_t size, T* target, Combine combine,
 }
 
 // Combines the items into the value that *target already has, in one atomic step, so that other
-// streams may be updating it too.
+// streams may be updating it too. An atomic needs an address that is a multiple of sizeof(T), which
+// a struct need not have: any other is refused with cudaErrorInvalidValue.
 template <class T, class Combine>
 cudaError_t reduce_into(const T* input, std::size_t size, T* target, Combine combine,
                         detail::Same<T> identity, ReduceScratch<T>* scratch,

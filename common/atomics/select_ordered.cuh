@@ -16,6 +16,7 @@ namespace detail {
 
 template <class T>
 struct OrderedTile {
+  static_assert(std::is_trivially_default_constructible_v<T>, "items go through shared memory");
   static_assert(sizeof(T) <= 128, "select indices of items this large, not the items");
   static constexpr int threads = 256;
   static constexpr int warps = threads / 32;
@@ -171,7 +172,7 @@ __global__ void __launch_bounds__(OrderedTile<T>::threads, ordered_blocks_per_mu
   const auto publish = [&](std::size_t tile, Count status) {
     if (!is_alone) progress.status(tile).store(status, cuda::memory_order_relaxed);
   };
-  wait_until_cleared();
+  wait_for_predecessor();
   if (threadIdx.x == 0) ticket = is_alone ? 0 : progress.take_ticket();
   __syncthreads();
   const std::size_t tile = ticket;

@@ -284,6 +284,41 @@ TEST(Reduce, AMaximumOfFloatsIgnoresNanAndPrefersPlusZero) {
   });
 }
 
+// Its default makes it non-trivial, and it is aligned to only half its size.
+struct Indexed {
+  float value = INFINITY;
+  int index = -1;
+};
+
+struct FirstLeast {
+  __device__ Indexed operator()(Indexed a, Indexed b) const {
+    return a.value < b.value || (a.value == b.value && a.index < b.index) ? a : b;
+  }
+};
+
+TEST(Reduce, AValueWithItsIndex) {
+  std::vector<Indexed> items;
+  for (const unsigned random : random_integers<unsigned>(5'000))
+    items.push_back({float(random % 1000), int(items.size())});
+  const int wanted = std::ranges::min_element(items, {}, &Indexed::value)->index;
+  under_each_schedule([&] {
+    const DeviceBuffer input("input", items), targets("targets", std::vector<Indexed>(2));
+    const DeviceBuffer<atomics::ReduceScratch<Indexed>> scratch("scratch", 1);
+    const auto reduce_into = [&](Indexed* target) {
+      return atomics::reduce_into(input.get(), items.size(), target, FirstLeast{}, {},
+                                  scratch.get());
+    };
+    run({}, [&] {
+      return atomics::reduce(input.get(), items.size(), targets.get(), FirstLeast{}, {},
+                             scratch.get());
+    });
+    run({}, [&] { return reduce_into(targets.get() + 1); });
+    for (const Indexed& found : targets.to_host()) EXPECT_EQ(found.index, wanted);
+    EXPECT_EQ(reduce_into(reinterpret_cast<Indexed*>(&targets.get()->index)),
+              cudaErrorInvalidValue);
+  });
+}
+
 template <class T>
 void expect_order_kept(const Case& c, unsigned limit) {
   SCOPED_TRACE(testing::Message() << c << ", below " << limit);

@@ -10,7 +10,7 @@ namespace atomlab::atomics::detail {
 
 template <class T>
 struct Vector {
-  static_assert(std::is_trivially_copyable_v<T> && std::is_trivially_default_constructible_v<T>);
+  static_assert(std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T>);
   // A type that does not tile 16 aligned bytes is read one item at a time.
   static constexpr bool is_wide = 16 % sizeof(T) == 0 && alignof(T) == sizeof(T);
   static constexpr int size = is_wide ? 16 / sizeof(T) : 1;
@@ -27,7 +27,7 @@ struct Vector {
     if constexpr (is_wide) {
       const auto* wide = reinterpret_cast<const uint4*>(aligned);
       const uint4 bits = streaming ? __ldcs(wide) : __ldg(wide);
-      memcpy(&vector, &bits, sizeof bits);
+      memcpy(static_cast<void*>(&vector), &bits, sizeof bits);
     } else {
       vector.items[0] = *aligned;
     }
