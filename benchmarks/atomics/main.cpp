@@ -66,7 +66,7 @@ Json measure_job(const Job& job, const Settings& settings) {
 void print_row(std::FILE* out, const Json& row) {
   const double ours = row["ours_ms"];
   const double cub = row["cub_ms"];
-  fmt::print(out, "{:<15}{:<25} 2^{:<3}{:>9.4f} ±{:.4f}{:>9.4f} ±{:.4f}{:>7.2f}{:>9.4f} ",
+  fmt::print(out, "{:<15}{:<27} 2^{:<3}{:>9.4f} ±{:.4f}{:>9.4f} ±{:.4f}{:>7.2f}{:>9.4f} ",
              row["workload"].get<std::string>(), row["case"].get<std::string>(),
              std::countr_zero(row["n"].get<std::size_t>()), ours,
              row["ours_spread_ms"].get<double>() / 2, cub, row["cub_spread_ms"].get<double>() / 2,
@@ -93,7 +93,7 @@ int run(const Settings& settings) {
              "Backend: GPU, {}. Median times in ms, ± half the interquartile range; all checked "
              "against gold.\n"
              "CUB's select and partition keep the input's order; append and append3 do not.\n"
-             "{:<41}{:<5}{:>9}{:>17}{:>15}{:>9}  ladder\n",
+             "{:<43}{:<5}{:>9}{:>17}{:>15}{:>9}  ladder\n",
              gpu.name, "workload", "n", "ours", "CUB", "CUB/ours", "floor");
 
   Json report{{"device", gpu.name}, {"cuda", CUDART_VERSION}, {"results", Json::array()}};

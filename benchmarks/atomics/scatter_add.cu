@@ -14,14 +14,20 @@ using atomics::Accuracy;
 
 enum class Keys { uniform, zipf, sorted };
 
+// Wide values spread over 200 powers of two. An outlier is one value of 1e20 among normal ones.
+enum class Values { normal, wide, outlier };
+
 struct Case {
   int key_bits;
   Keys keys;
-  bool is_wide = false;  // the values spread over 200 powers of two, and are not normal
+  Values values = Values::normal;
 
   std::string name() const {
     const char* kind = keys == Keys::uniform ? "uniform" : keys == Keys::zipf ? "zipf" : "sorted";
-    return "2^" + std::to_string(key_bits) + " bins, " + kind + (is_wide ? ", wide" : "");
+    const char* spread = values == Values::normal ? ""
+                         : values == Values::wide ? ", wide"
+                                                  : ", outlier";
+    return "2^" + std::to_string(key_bits) + " bins, " + kind + spread;
   }
 };
 
@@ -38,8 +44,9 @@ __global__ void make_pairs(unsigned* keys, float* values, std::size_t n, Case c)
   keys[i] = c.keys == Keys::uniform ? noise(3 * i) % bins
             : c.keys == Keys::zipf  ? rank * 0x9E3779B1 % bins
                                     : i * std::size_t{bins} / n;
+  const float scale = c.values == Values::wide ? exp2f(200 * fraction(3 * i + 2) - 100) : 1;
   values[i] =
-      normcdfinvf(fraction(3 * i + 1)) * (c.is_wide ? exp2f(200 * fraction(3 * i + 2) - 100) : 1);
+      c.values == Values::outlier && i == n / 2 ? 1e20F : normcdfinvf(fraction(3 * i + 1)) * scale;
 }
 
 __global__ void add_plainly(const unsigned* keys, const float* values, float* sums) {
@@ -50,23 +57,19 @@ __global__ void add_plainly(const unsigned* keys, const float* values, float* su
 class Gold {
  public:
   Gold(const std::vector<unsigned>& keys, const std::vector<float>& values, std::size_t bins)
-      : bins_(bins) {
+      : bins_(bins), size_(keys.size()) {
     for (std::size_t i = 0; i < keys.size(); ++i) {
       Bin& bin = bins_[keys[i]];
       bin = {bin.sum + values[i], bin.magnitude + std::abs(values[i]), bin.count + 1};
-      largest_ = std::max(largest_, std::abs(values[i]));
     }
-    worst_rounding_ = largest_ * 0x1p-62 * keys.size();
   }
 
   // With no accuracy, the sums may have been rounded at each step. Gold's own round too.
   Problem check(const std::vector<float>& sums, std::optional<Accuracy> accuracy) const {
     for (std::size_t k = 0; k < bins_.size(); ++k) {
       const auto [sum, magnitude, count] = bins_[k];
-      const double each = !accuracy                      ? 0x1p-23 * magnitude
-                          : *accuracy == Accuracy::exact ? 0
-                                                         : worst_rounding_;
-      const double bound = 0x1p-24 * std::abs(sums[k]) + count * (each + 0x1p-52 * magnitude);
+      const double each = !accuracy ? 0x1p-23 : *accuracy == Accuracy::exact ? 0 : 0x1p-61 * size_;
+      const double bound = 0x1p-24 * std::abs(sums[k]) + count * (each + 0x1p-52) * magnitude;
       if (std::isfinite(sums[k]) && std::abs(sums[k] - sum) <= bound) continue;
       return "bin " + std::to_string(k) + " is " + std::to_string(sums[k]) + ", but gold says " +
              std::to_string(sum);
@@ -79,8 +82,7 @@ class Gold {
     double sum, magnitude, count;
   };
   std::vector<Bin> bins_;
-  float largest_ = 0;
-  double worst_rounding_ = 0;
+  std::size_t size_;
 };
 
 // It leaves a list of the keys that occur, with their sums. Spreading those over the bins is not
@@ -184,8 +186,9 @@ void bench_scatter_add(std::size_t n, const Measure& measure) {
   for (const int key_bits : {8, 16, 22}) {
     for (const Keys keys : {Keys::uniform, Keys::zipf, Keys::sorted})
       bench_case({key_bits, keys}, n, measure);
-    bench_case({key_bits, Keys::uniform, true}, n, measure);
+    bench_case({key_bits, Keys::uniform, Values::wide}, n, measure);
   }
+  bench_case({22, Keys::uniform, Values::outlier}, n, measure);
 }
 
 }  // namespace atomlab::bench

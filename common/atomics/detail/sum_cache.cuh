@@ -26,7 +26,7 @@ class SumCache {
  public:
   static constexpr unsigned no_cell = ~0U;
   static constexpr unsigned usual_bits = 12, most_bits = 14;
-  static constexpr std::size_t bytes_for(unsigned slot_bits) {
+  __host__ __device__ static constexpr std::size_t bytes_for(unsigned slot_bits) {
     return 3 * sizeof(unsigned) << slot_bits;
   }
 
@@ -44,20 +44,15 @@ class SumCache {
     __syncthreads();
   }
 
-  __device__ void add(unsigned cell, Sum amount) const {
-    // Near cells never share a slot, and far ones that do in this block do not in the next.
-    const unsigned scrambled = (cell >> bits_) * (0x9E3779B1 + 0x3C6EF372 * blockIdx.x);
-    const unsigned n = (cell + (scrambled >> (32 - most_bits))) & (slots_ - 1);
-    unsigned owner = cuda::atomic_ref<unsigned, cuda::thread_scope_block>(owners_[n])
-                         .load(cuda::memory_order_relaxed);
-    if (owner == no_cell) owner = atomicCAS_block(&owners_[n], no_cell, cell);
-    if (owner != no_cell && owner != cell) return add_to_global(&cells_[cell], amount);
-    const unsigned low = amount, old = atomicAdd_block(&lows_[n], low);
-    const unsigned high = unsigned(amount >> 32) + (old + low < old ? 1 : 0);
-    if (high != 0) atomicAdd_block(&highs_[n], high);
+  // A thread adds up a run of one cell by itself.
+  __device__ void add(unsigned cell, Sum amount) {
+    if (cell != run_cell_ && run_ != 0) add_run();
+    run_ = (cell == run_cell_ ? run_ : 0) + amount;
+    run_cell_ = cell;
   }
 
   __device__ void flush() const {
+    if (run_ != 0) add_run();
     __syncthreads();
     for (unsigned n = threadIdx.x; n < slots_; n += blockDim.x) {
       if (owners_[n] != no_cell)
@@ -66,9 +61,25 @@ class SumCache {
   }
 
  private:
+  __device__ void add_run() const {
+    const unsigned cell = run_cell_;
+    // Near cells never share a slot, and far ones that do in this block do not in the next.
+    const unsigned scrambled = (cell >> bits_) * (0x9E3779B1 + 0x3C6EF372 * blockIdx.x);
+    const unsigned n = (cell + (scrambled >> (32 - most_bits))) & (slots_ - 1);
+    unsigned owner = cuda::atomic_ref<unsigned, cuda::thread_scope_block>(owners_[n])
+                         .load(cuda::memory_order_relaxed);
+    if (owner == no_cell) owner = atomicCAS_block(&owners_[n], no_cell, cell);
+    if (owner != no_cell && owner != cell) return add_to_global(&cells_[cell], run_);
+    const unsigned low = run_, old = atomicAdd_block(&lows_[n], low);
+    const unsigned high = unsigned(run_ >> 32) + (old + low < old ? 1 : 0);
+    if (high != 0) atomicAdd_block(&highs_[n], high);
+  }
+
   Sum* cells_;
   unsigned bits_, slots_;
   unsigned *owners_, *lows_, *highs_;  // a 64-bit add on shared memory would be a CAS loop
+  unsigned run_cell_ = no_cell;
+  Sum run_ = 0;
 };
 
 }  // namespace atomlab::atomics::detail
