@@ -30,13 +30,19 @@ ORDER_NOTE = "CUB's select and partition keep the input's order; the appends do 
 
 
 def plot_speedups(series: Series, device: str) -> Figure:
-    figure = Figure(figsize=(8, 10), layout="constrained")
+    plotted = [key for key in series if not key[1].endswith(("wide", "outlier"))]
+    panels = {
+        title: keys
+        for title, workloads in SPEEDUPS.items()
+        if (keys := [key for key in plotted if key[0] in workloads])
+    }
+    figure = Figure(figsize=(8, 2.5 * len(panels)), layout="constrained")
     figure.suptitle(f"{device}: CUB's time / ours. Above 1, ours is faster.", fontsize="medium")
-    for axes, (title, workloads) in zip(figure.subplots(4), SPEEDUPS.items(), strict=True):
-        keys = [key for key in series if key[0] in workloads and not key[1].endswith("wide")]
+    all_axes = figure.subplots(len(panels), squeeze=False).flat
+    for axes, (title, keys) in zip(all_axes, panels.items(), strict=True):
         for marker, key in zip(MARKERS, keys, strict=False):
             ratios = [row["cub_ms"] / row["ours_ms"] for row in series[key]]
-            label = ", ".join(key) if len(workloads) > 1 else key[1]
+            label = ", ".join(key) if len(SPEEDUPS[title]) > 1 else key[1]
             axes.plot([row["n"] for row in series[key]], ratios, marker=marker, label=label)
         axes.axhline(1, color="black", linewidth=1)
         axes.set_xscale("log", base=2)
