@@ -32,6 +32,43 @@ TEST(Opcodes, AFormThatDoesNotExistIsUnsupported) {
   }
 }
 
+TEST(Opcodes, AModifierIsAcceptedOnlyWhereItExists) {
+  for (const char* line :
+       {"add.L2::cache_hint.u32 %r0, %r1, %r2, %rd0;", "add.acquire.u32 %r0, %r1, %r2;",
+        "ld.release.gpu.u32 %r0, [%cells];", "ld.L2::strange.u32 %r0, [%cells];",
+        "st.nc.u32 [%cells], 1;", "red.acquire.gpu.add.u32 [%cells], 1;",
+        "red.exch.b32 [%cells], 1;", "mov.sat.f32 %r0, %r1;", "cvt.rna.f16.f32 %r0, %r1;",
+        "add.e4m3x2 %r0, %r1, %r2;", "fence.proxy.tensormap::generic.release.gpu;",
+        "mbarrier.init.strange.b64 [%cells], 1;", "st.async.release.gpu.global.u32 [%cells], 1;",
+        "cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%cells], [%r0], 16, %r1;"}) {
+    EXPECT_EQ(decoded(line).op, sim::Op::unsupported) << line;
+  }
+}
+
+TEST(Opcodes, AUniformLoadIsNonCoherent) {
+  EXPECT_TRUE(decoded("ldu.global.u32 %r0, [%cells];").non_coherent);
+}
+
+TEST(Opcodes, TheClocksHighHalfIsReadAlone) {
+  const Ran ran = run({R"(mov.u32 %r0, %clock_hi; mov.u32 %r1, %globaltimer_hi;
+                          setp.gt.u32 %p0, %globaltimer_lo, 0; selp.u32 %r2, 1, 0, %p0;
+                          st.global.v4.u32 [%cells], {%r0, %r1, %r2, 0};)",
+                       1, 1, Cells(4, 9)},
+                      under("lockstep"));
+  EXPECT_EQ(ran.cells, (Cells{0, 0, 1, 0}));
+}
+
+TEST(Opcodes, AnAllocaEndsWhereItsSizeSaysAndWhenTheStackIsRestored) {
+  const auto fault_of = [](const std::string& then) {
+    return run({"stacksave.u64 %rd0; alloca.u64 %rd1, 16;" + then}, under("lockstep")).fault;
+  };
+  EXPECT_EQ(fault_of("st.local.u32 [%rd1+12], 1;"), std::nullopt);
+  EXPECT_EQ(fault_of("st.local.u32 [%rd1+16], 1;"), sim::Fault::out_of_bounds);
+  EXPECT_EQ(fault_of("stackrestore.u64 %rd0; st.local.u32 [%rd1], 1;"), sim::Fault::out_of_bounds);
+  EXPECT_EQ(fault_of("stackrestore.u64 %cells;"), sim::Fault::out_of_bounds);
+  EXPECT_EQ(fault_of("alloca.u64 %rd1, -1;"), sim::Fault::trap);
+}
+
 TEST(Opcodes, Move128BitValues) {
   const std::string swap_halves = R"(.reg .b128 %a, %b<2>;
     ld.global.b128 %a, [%cells]; mov.b128 %b1, %a; mov.b128 {%rd0, %rd1}, %b1;

@@ -62,6 +62,23 @@ TEST(Parser, AnUnknownInstructionThatNoThreadReachesIsHarmless) {
   EXPECT_EQ(ran.cells[0], 7U);
 }
 
+TEST(Parser, KeepsWhatAKernelAsksOfItsLaunch) {
+  const sim::Program program = sim::parse_ptx(R"(.version 8.0
+    .entry k() .reqntid 32, 2 .maxnreg 40 .explicitcluster .maxclusterrank 4 { ret; })");
+  const sim::Function& kernel = program.functions.at(0);
+  EXPECT_EQ(kernel.required_block, (std::array{32U, 2U, 1U}));
+  EXPECT_TRUE(kernel.needs_cluster);
+  EXPECT_EQ(kernel.max_cluster_blocks, 4U);
+  EXPECT_EQ(program.code.at(kernel.begin).op, sim::Op::ret);
+}
+
+TEST(Parser, AFunctionWithAnUnknownDirectiveIsRefusedWhenItIsEntered) {
+  const sim::Program program = sim::parse_ptx(".version 9.0\n.entry k() .blocksareclusters {}");
+  const sim::Instruction& first = program.code.at(program.functions.at(0).begin);
+  EXPECT_EQ(first.op, sim::Op::unsupported);
+  EXPECT_EQ(first.name, ".blocksareclusters");
+}
+
 TEST(Parser, CodeWithNoLineTakesOneFromItsOwnBasicBlock) {
   const sim::Program program = sim::parse_ptx(R"(.version 8.0
     .entry k() {

@@ -25,6 +25,13 @@ AccessKind access_kind_of(Op op) {
   }
 }
 
+std::string mbarrier_mnemonic(const Instruction& i) {
+  if (i.copy_part == CopyPart::signal) return "mbarrier.complete_tx";
+  if (i.must_not_complete) return "mbarrier.arrive.noComplete";
+  if (i.copy_part == CopyPart::arrival) return "mbarrier.arrive";
+  return i.name.substr(0, i.name.find('.', i.name.find('.') + 1));
+}
+
 }  // namespace
 
 Cell cell_at(const Region& region, std::size_t offset, unsigned size, std::uint32_t block) {
@@ -57,7 +64,14 @@ Value value_in(const Region& region, Word bits, const Instruction& i) {
 Operation operation_of(const Instruction& i) {
   Operation operation{access_kind_of(i.op), i.op, i.mode, i.order, i.scope, i.is_volatile};
   if (i.reads_memory() || i.writes_memory()) operation.bytes = i.type.bytes() * i.elements();
-  if (i.copy_part != CopyPart::none && i.op != Op::atomic) operation.mnemonic = "cp.async";
+  if (i.on_mbarrier && i.op != Op::fence) {
+    operation.mnemonic = mbarrier_mnemonic(i);
+  } else if (i.copy_part != CopyPart::none) {
+    operation.mnemonic = i.async_proxy               ? "cp.async.bulk"
+                         : i.name.starts_with("cp.") ? "cp.async"
+                         : i.op == Op::store         ? "st.async"
+                                                     : "red.async";
+  }
   if (operation.access == AccessKind::other)
     operation.mnemonic = i.name.substr(0, i.name.find('.'));
   return operation;

@@ -1,6 +1,7 @@
-// cp.async. A copy claims its shared memory when it is issued, so that it races with whoever still
-// uses that, and moves its data only when its thread waits. One that reports to an mbarrier moves
-// its data when it is tied to it. Either way, races/copies_in_flight.hpp watches the time between.
+// cp.async, its bulk forms, st.async and red.async. A copy may touch its source and its target at
+// any time from its issue to its wait. So it claims both when it is issued, to race with whoever
+// still uses them, and moves its data only when its thread waits. One that reports to an mbarrier
+// moves its data when it is tied to it. races/copies_in_flight.hpp watches the time between.
 #pragma once
 
 #include "sim/machine/active.hpp"

@@ -36,8 +36,10 @@ std::pair<unsigned, bool> shuffle_source(Mode mode, int lane, Word b, Word c) {
 
 void release_barrier(const Active& a, const Barrier& barrier) {
   Block& block = a.block;
+  bool all_waited = barrier.threads == 0;
   for (const Lanes& lanes : barrier.arrivals) {
     const Instruction& i = a.program().code[lanes.pc];
+    all_waited &= i.mode != Mode::arrive;
     if (i.mode == Mode::arrive) continue;
     Warp& warp = block.warps[lanes.warp];
     const Word result = i.mode == Mode::popc      ? barrier.votes_for
@@ -49,7 +51,7 @@ void release_barrier(const Active& a, const Barrier& barrier) {
     for_each_lane(lanes.mask, [&](unsigned lane) { warp.registers[i.out[0].row][lane] = result; });
   }
   for (Listener* listener : a.events.listeners())
-    listener->on_barrier({barrier.arrivals, barrier.threads == 0, barrier.id});
+    listener->on_barrier({barrier.arrivals, all_waited, barrier.id});
 }
 
 void open_barriers(const Active& a) {

@@ -47,6 +47,19 @@ Word permuted(Word a, Word b, Word selectors) {
   return result;
 }
 
+// A mode of prmt stands for one of four selectors, of which the first is lowest.
+Word selectors_of(Mode mode) {
+  switch (mode) {
+    case Mode::f4e: return 0x6543'5432'4321'3210;
+    case Mode::b4e: return 0x0123'7012'6701'5670;
+    case Mode::rc8: return 0x3333'2222'1111'0000;
+    case Mode::ecl: return 0x3333'3222'3211'3210;
+    case Mode::ecr: return 0x3210'2210'1110'0000;
+    case Mode::rc16: return 0x3232'1010'3232'1010;
+    default: throw std::logic_error("no such mode of prmt");
+  }
+}
+
 Word nth_bit(Word mask, Word base, Word signed_count) {
   const auto count = static_cast<std::int32_t>(signed_count);
   std::int64_t remaining = std::abs(std::int64_t{count});
@@ -89,8 +102,13 @@ Handler truth_table(const Instruction& /*i*/) {
   return [](Active& a) { each(a, by_table); };
 }
 
-Handler permute(const Instruction& /*i*/) {
-  return [](Active& a) { each(a, permuted); };
+Handler permute(const Instruction& i) {
+  if (i.mode == Mode::none) return [](Active& a) { each(a, permuted); };
+  return [](Active& a) {
+    each(a, [table = selectors_of(a.instruction->mode)](Word x, Word y, Word choice) {
+      return permuted(x, y, table >> (choice & 3) * 16);
+    });
+  };
 }
 
 Handler find_nth_bit(const Instruction& /*i*/) {

@@ -1,5 +1,5 @@
-// Branches and function calls. All functions number their registers from 0, so a call saves the
-// caller's.
+// Branches, function calls and the stack. All functions number their registers from 0, so a call
+// saves the caller's.
 
 #include <algorithm>
 
@@ -163,6 +163,44 @@ Handler handlers::return_or_exit(const Instruction& /*i*/) {
 
 Handler handlers::exit_thread(const Instruction& /*i*/) {
   return [](Active& a) { exit_lanes(a, a.mask); };
+}
+
+Handler handlers::allocate_on_stack(const Instruction& /*i*/) {
+  return [](Active& a) {
+    for_each_lane(a.mask, [&](unsigned lane) {
+      std::vector<std::byte>& stack = a.warp.thread(lane).stack;
+      const Word alignment =
+          std::clamp<Word>(a.instruction->in.size() > 1 ? a.in(1)[lane] : 0, 8, max_stack_bytes);
+      const Word start = (stack.size() + alignment - 1) / alignment * alignment;
+      if (start > max_stack_bytes || a.in(0)[lane] > max_stack_bytes - start)
+        a.events.stop({Fault::trap, {a.lane(lane)}, Cause::stack_overflow});
+      stack.resize(start + a.in(0)[lane], fresh_byte);
+      a.out(0)[lane] = window::local + start;
+    });
+  };
+}
+
+Handler handlers::save_stack(const Instruction& /*i*/) {
+  return [](Active& a) {
+    for_each_lane(a.mask, [&](unsigned lane) {
+      a.out(0)[lane] = window::local + a.warp.thread(lane).stack.size();
+    });
+  };
+}
+
+Handler handlers::restore_stack(const Instruction& /*i*/) {
+  return [](Active& a) {
+    for_each_lane(a.mask, [&](unsigned lane) {
+      Thread& thread = a.warp.thread(lane);
+      const Function& running = thread.frames.empty()
+                                    ? a.launch.kernel
+                                    : a.program().functions[thread.frames.back().callee];
+      const Word top = a.in(0)[lane] - window::local;
+      if (top < frame_offset(a.warp, lane) + running.frame_size || top > thread.stack.size())
+        a.events.stop({Fault::out_of_bounds, {a.lane(lane)}, Cause::outside_local_memory});
+      thread.stack.resize(top);
+    });
+  };
 }
 
 Handler handlers::trap(const Instruction& /*i*/) {

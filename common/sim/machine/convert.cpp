@@ -6,6 +6,7 @@
 
 #include "sim/machine/floats.hpp"
 #include "sim/machine/handlers.hpp"
+#include "sim/machine/narrow_floats.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -57,8 +58,9 @@ Word converted(const Instruction& i, Word bits) {
   if (std::isnan(value) && !i.saturate && (from.bits == 64 || to.bits == 64)) {
     return convert_nan(i.flush ? finish_float(bits, from, true, false) : bits, from, to);
   }
-  const Word result =
+  Word result =
       finish_float(round_to(value, to, i.rounding), to, i.flush && to.bits == 32, i.saturate);
+  if (i.stays_finite && has_class(result, to, Mode::infinite)) --result;
   return i.relu ? not_below_zero(result, to) : result;
 }
 
@@ -76,7 +78,8 @@ Word converted_quickly(const Instruction& i, Word bits) {
 bool converts_quickly(const Instruction& i) {
   const Type from = i.source_type;
   const bool is_exact_as_double = from.is_float() || from.bits <= 32;
-  if (!is_exact_as_double || i.type.bits < 32 || i.flush || i.saturate) return false;
+  if (!is_exact_as_double || i.type.bits < 32 || i.flush || i.saturate || i.stays_finite)
+    return false;
   return i.type.is_float() ? !i.to_integer && i.rounding == Rounding::nearest
                            : i.rounding == Rounding::zero;
 }
@@ -142,6 +145,7 @@ void compare_densely(const Active& a, ToNumber number) {
 }  // namespace
 
 Handler handlers::convert(const Instruction& i) {
+  if (i.source_type.is_narrow_float() || i.type.is_narrow_float()) return convert_narrow_float(i);
   if (!i.source_type.is_float() && !i.type.is_float() && !i.saturate) {
     return vectorised([](Active& a) {
       const Widen from(a.instruction->source_type), to(a.instruction->type);

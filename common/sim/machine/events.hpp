@@ -106,8 +106,22 @@ struct Access {
 // Lanes of one block that have met at a barrier or a __syncwarp, and are released.
 struct Meeting {
   std::span<const Lanes> met;
-  bool whole_block = false;
-  Word barrier = 0;  // its number
+  bool whole_block = false;  // every thread that has not exited waited for it
+  Word barrier = 0;          // its number
+};
+
+// An asynchronous copy that one lane is about to begin.
+struct Copy {
+  struct Side {
+    const Region* region = nullptr;  // null if it has no bytes
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+    Pc pc = 0;  // of the part that reads or writes them
+  };
+  ThreadId thread;
+  Pc pc = 0;
+  Side source;
+  Side target;
 };
 
 // At a cluster's barrier, each thread arrives and later waits. It opens when all have arrived.
@@ -153,8 +167,11 @@ class Listener {
   virtual void on_barrier(const Meeting& /*meeting*/) {}
   virtual void on_cluster_barrier(const Lanes& /*lanes*/, ClusterStep /*step*/) {}
   virtual void on_dependency(const Lanes& /*lanes*/, DependencyStep /*step*/) {}
-  // The asynchronous copies that have just been made are ones that their threads waited for.
-  virtual void on_copies_awaited() {}
+  virtual void on_copy(const Copy& /*copy*/) {}
+  virtual void on_copies_committed(const Lanes& /*lanes*/) {}
+  // All but the lanes' latest `pending` groups of copies have just been made.
+  virtual void on_copies_awaited(const Lanes& /*lanes*/, Word /*pending*/) {}
+  virtual void on_proxy_fence(const Lanes& /*lanes*/) {}
   // These three are only for a warp that is `followed`, but any shuffle that reads from outside its
   // group is told of. Each comes before the instruction's effects. `sources` has a shuffle's lanes.
   virtual void on_instruction(const Active& /*active*/) {}

@@ -26,6 +26,12 @@ void read_thread_index(const Active& a) {
   set_each(a, [&](unsigned lane) { return block.coordinate(first + lane, axis); });
 }
 
+Word allocated_shared_bytes(const Launch& launch) {
+  const Word unit = launch.device.architecture >= 80 ? 128 : 256;
+  const Word bytes = launch.static_shared_bytes + launch.shared[window::dynamic_slot].size;
+  return (bytes + unit - 1) / unit * unit;
+}
+
 void read(Active& a) {
   using enum Special;
   const Launch& launch = a.launch;
@@ -45,10 +51,11 @@ void read(Active& a) {
     case nwarpid: return set_all(a, launch.device.threads_per_multiprocessor / warp_size);
     case smid: return set_all(a, a.block.index % launch.device.multiprocessors);
     case nsmid: return set_all(a, launch.device.multiprocessors);
-    case clock: forget_laps(a.warp); return set_all(a, a.steps * cycles_per_step);
+    case clock: forget_laps(a.warp); return set_all(a, a.steps * cycles_per_step >> 32 * axis);
     case dynamic_smem_size: return set_all(a, launch.shared[0].size);
-    case total_smem_size:
-      return set_all(a, launch.static_shared_bytes + launch.shared[window::dynamic_slot].size);
+    case total_smem_size: return set_all(a, allocated_shared_bytes(launch));
+    case aggr_smem_size:
+      return set_all(a, allocated_shared_bytes(launch) + launch.device.reserved_shared());
     case cluster_ctaid:
       return set_all(a, launch.cluster.coordinate(launch.rank_of(a.block.index), axis));
     case cluster_nctaid: return set_all(a, launch.cluster.size[axis]);
@@ -60,6 +67,7 @@ void read(Active& a) {
     case is_explicit_cluster: return set_all(a, launch.has_explicit_cluster ? 1 : 0);
     case envreg1: return set_all(a, launch.grid_workspace >> 32);
     case envreg2: return set_all(a, launch.grid_workspace);
+    case zero: return set_all(a, 0);
   }
 }
 

@@ -45,6 +45,7 @@ struct AsyncCopy {
   std::uint32_t bytes;
   std::uint32_t bytes_to_read;  // the rest become zero
   std::uint32_t commits = 0;    // of its kind of group, since it was issued
+  bool has_read = false;        // its thread has waited for that much, and no more
   bool operator==(const AsyncCopy&) const = default;
 };
 

@@ -54,7 +54,8 @@ Declaration parse_declaration(Tokens& tokens) {
   variable.space = *space;
 
   Type type{.bits = 64};  // of the opaque handles, such as .texref
-  bool pointee = false;   // after .ptr, an alignment is that of the data pointed to
+  unsigned elements = 1;
+  bool pointee = false;  // after .ptr, an alignment is that of the data pointed to
   while (tokens.peek().starts_with('.')) {
     const std::string_view word = tokens.next().substr(1);
     if (word == "align") {
@@ -63,14 +64,16 @@ Declaration parse_declaration(Tokens& tokens) {
     } else if (word == "attribute") {
       variable.managed = tokens.peek(1) == ".managed";
       tokens.skip_past(")");
+    } else if (word == "v2" || word == "v4") {
+      elements = word[1] - '0';
     }
     pointee |= word == "ptr";
     type = parse_type(word).value_or(type);
   }
   variable.name = tokens.next();
-  variable.size = type.bytes();
+  variable.size = std::size_t{elements} * type.bytes();
   if (type.is_float()) variable.element = type;
-  declaration.alignment = std::max<std::size_t>({declaration.alignment, type.bytes(), 1});
+  declaration.alignment = std::max<std::size_t>({declaration.alignment, variable.size, 1});
 
   while (tokens.accept("[")) {
     declaration.unsized |= tokens.peek() == "]";

@@ -1,5 +1,7 @@
 #include "sim/ptx/decoder.hpp"
 
+#include <utility>
+
 #include "sim/ptx/lowering.hpp"
 #include "sim/ptx/opcodes.hpp"
 
@@ -22,8 +24,7 @@ class Decoder {
     const std::size_t operands_start = tokens_.position();
     try {
       if (needs_lowering(i_.name)) return decode_by_lowering(operands_start);
-      const std::string name = i_.name;
-      const auto elements = decode_name(name, i_);
+      const auto elements = decode_name(i_);
       if (!elements) return refuse(operands_start, "");
       read_operands();
       tokens_.expect(";");
@@ -31,6 +32,7 @@ class Decoder {
     } catch (const PtxError& error) {
       return refuse(operands_start, std::string(" (") + error.what() + ")");
     }
+    if (i_.op == Op::proxy_fence && i_.order != Order::plain) return add_one_way_proxy_fence();
     program_.code.push_back(std::move(i_));
     if (!label_.empty()) symbols_.jump_to(label_, program_.code.size() - 1);
   }
@@ -45,15 +47,29 @@ class Decoder {
                              .name = i_.name + detail});
   }
 
+  // One that releases or acquires is also a thread fence of that direction.
+  void add_one_way_proxy_fence() {
+    Instruction thread_fence = i_;
+    thread_fence.op = Op::fence;
+    const bool is_first = acquires(std::exchange(i_.order, Order::plain));
+    program_.code.push_back(is_first ? thread_fence : i_);
+    program_.code.push_back(is_first ? i_ : thread_fence);
+  }
+
   void decode_by_lowering(std::size_t operands_start) {
     i_.type = i_.source_type = {.bits = 32};
+    if (i_.name.ends_with(".f64")) i_.source_type = *parse_type("f64");  // for a literal
+    if (i_.name.ends_with(".f32")) i_.source_type = *parse_type("f32");
     if (!i_.name.starts_with("cp.") && tokens_.peek() != "[") read_outputs();
     for (tokens_.accept(","); !tokens_.accept(";"); tokens_.accept(",")) {
-      const bool is_address = tokens_.accept("[");
-      i_.in.push_back(read_value());
-      if (is_address) tokens_.expect("]");
+      if (tokens_.accept("[")) {
+        i_.in.push_back(read_value());
+        tokens_.expect("]");
+      } else {
+        read_input();
+      }
     }
-    std::vector<Instruction> code = lower({i_.name, i_.out, i_.in}, symbols_);
+    std::vector<Instruction> code = lower(i_, symbols_);
     if (code.empty()) return refuse(operands_start, "");
     for (Instruction& part : code) {
       if (part.copy_part == CopyPart::none) part.guard = i_.guard;
@@ -68,9 +84,8 @@ class Decoder {
     if (i_.op == Op::branch || i_.op == Op::branch_table) return read_branch();
     if (tokens_.peek() == ";") return;
 
-    const bool reduces = i_.op == Op::barrier && i_.name.find(".red") != std::string::npos;
-    const bool has_output = reduces || (tokens_.peek() != "[" && i_.op != Op::barrier &&
-                                        i_.op != Op::warp_barrier && i_.op != Op::nop);
+    const bool has_output = i_.op == Op::barrier ? i_.name.find(".red") != std::string::npos
+                                                 : may_have_outputs(i_.op) && tokens_.peek() != "[";
     if (has_output) read_outputs();
     if (!has_output || tokens_.accept(",")) {
       do {

@@ -44,14 +44,14 @@ enum class Mode : std::uint8_t {
   none, lo, hi, wide, add, exch, cas, inc, dec, min, max, bit_and, bit_or, bit_xor, popc, arrive,
   all, any, uni, ballot, up, down, bfly, idx, left, right, shiftamt, to, approx,
   finite, infinite, number, notanumber, normal, subnormal,
-  count_down
+  f4e, b4e, rc8, ecl, ecr, rc16, ties_away, count_down, only_read
 };
 
 enum class Special : std::uint8_t {
   tid, ntid, ctaid, nctaid, laneid, warpid, nwarpid, smid, nsmid, lanemask_eq, lanemask_lt,
   lanemask_le, lanemask_gt, lanemask_ge, clock, dynamic_smem_size, envreg1, envreg2,
   cluster_ctaid, cluster_nctaid, cluster_ctarank, cluster_nctarank, clusterid, nclusterid,
-  is_explicit_cluster, total_smem_size
+  is_explicit_cluster, total_smem_size, aggr_smem_size, zero
 };
 // clang-format on
 
@@ -74,23 +74,31 @@ constexpr bool is_one_of(Value value, Others... others) {
 constexpr bool acquires(Order o) { return is_one_of(o, Order::acquire, Order::acq_rel, Order::sc); }
 constexpr bool releases(Order o) { return is_one_of(o, Order::release, Order::acq_rel, Order::sc); }
 
-// A cluster's scope orders as the device's does. Only races/conflict.hpp tells the two apart.
 constexpr bool spans_blocks(Scope s) { return s != Scope::block; }
 
-// The accesses of an asynchronous copy follow it in the code, in this order. They do nothing there,
-// and machine/async_copies.cpp runs them when their time comes.
-enum class CopyPart : std::uint8_t { none, claim, read, write, signal };
+// The accesses of an asynchronous copy follow it in the code. They do nothing there, and
+// machine/async_copies.cpp runs them when their time comes.
+enum class CopyPart : std::uint8_t {
+  none,
+  claim,  // it touches the source or the target, and moves nothing
+  read,
+  write,
+  signal,  // it tells an mbarrier of one copy's bytes
+  arrival  // it tells an mbarrier of all the thread's cp.async so far
+};
 
 // A comparison is the set of relations for which it is true.
 enum Relation : std::uint8_t { less = 1, equal = 2, greater = 4, unordered = 8 };
 
 struct Type {
-  enum Kind : std::uint8_t { unsigned_int, signed_int, ieee, bfloat };
+  enum Kind : std::uint8_t { unsigned_int, signed_int, ieee, bfloat, tf32, e4m3, e5m2 };
   Kind kind = unsigned_int;
   std::uint8_t bits = 0;  // of one element; a predicate has 1
   bool pair = false;      // f16x2 and its kin
 
-  constexpr bool is_float() const { return kind == ieee || kind == bfloat; }
+  constexpr bool is_float() const { return kind >= ieee; }
+  // Only a conversion has such a type.
+  constexpr bool is_narrow_float() const { return kind >= tf32; }
   constexpr bool is_signed() const { return kind == signed_int; }
   unsigned bytes() const { return (pair ? 2U : 1U) * bits / 8; }
 };
@@ -111,20 +119,25 @@ struct Instruction {
   Mode mode = Mode::none;
   Type type;
   Type source_type;  // the second type of cvt, set, slct and dp4a; otherwise the same as `type`
-  Space space = Space::generic;
+  Type third_type;   // of a video instruction's second operand
+  Space space = Space::generic;  // of a fence: the one that it is restricted to
   Order order = Order::plain;
   Scope scope = Scope::device;
   Rounding rounding = Rounding::nearest;
   Special special = Special::tid;
-  std::uint8_t axis = 0;  // of a special register such as %tid.y
+  std::uint8_t axis = 0;  // of a special register such as %tid.y; 1 for the clock's high half
   std::uint8_t relations = 0;
-  bool to_integer = false;  // cvt.rni and its kin
-  bool flush = false;       // .ftz
-  bool saturate = false;    // .sat
+  bool to_integer = false;    // cvt.rni and its kin
+  bool flush = false;         // .ftz
+  bool saturate = false;      // .sat
+  bool stays_finite = false;  // .satfinite
   bool clamp = false;
   bool relu = false;
-  bool keeps_nan = false;      // min.NaN and max.NaN
-  bool tests_barrier = false;  // the load of an mbarrier.test_wait
+  bool keeps_nan = false;          // min.NaN and max.NaN
+  bool on_mbarrier = false;        // an access to one, or a fence that orders only mbarrier.init
+  bool tests_barrier = false;      // the load of an mbarrier.test_wait
+  bool must_not_complete = false;  // an arrival with .noComplete
+  bool async_proxy = false;        // it makes, waits for or fences bulk copies
   CopyPart copy_part = CopyPart::none;
   bool is_volatile = false;
   bool non_coherent = false;  // ld.global.nc, which __ldg is: it need not see this kernel's stores
@@ -168,7 +181,7 @@ struct Instruction {
     return is_one_of(effect(), Effect::meeting, Effect::jump, Effect::end);
   }
   bool may_touch_shared_data() const {
-    if (is_one_of(op, Op::async_copy, Op::async_wait)) return true;
+    if (is_one_of(op, Op::async_copy, Op::async_store, Op::async_wait)) return true;
     if (copy_part != CopyPart::none) return false;
     return (reads_memory() || writes_memory()) &&
            is_one_of(space, Space::generic, Space::global, Space::shared);

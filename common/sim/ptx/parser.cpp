@@ -65,27 +65,40 @@ class Parser {
     return parameters;
   }
 
-  // Reads the directives between the parameters and the body.
-  Function parse_bounds() {
-    constexpr std::size_t most = default_device.threads_per_block;
-    const auto read_extent = [&] {
-      std::array<unsigned, 3> extent{1, 1, 1};
-      for (unsigned& size : extent) {
-        size = tokens_.size_up_to(most);
-        if (!tokens_.accept(",")) break;
-      }
-      return extent;
-    };
-    Function bounds;
+  std::array<unsigned, 3> read_extent() {
+    std::array<unsigned, 3> extent{1, 1, 1};
+    for (unsigned& size : extent) {
+      size = tokens_.size_up_to(default_device.threads_per_block);
+      if (!tokens_.accept(",")) break;
+    }
+    return extent;
+  }
+
+  // Reads the directives between the parameters and the body, and returns one that is unknown.
+  std::optional<std::string_view> parse_directives(Function& function) {
+    std::optional<std::string_view> unknown;
     while (tokens_.peek() != "{" && tokens_.peek() != ";") {
       const std::string_view word = tokens_.next();
-      if (word == ".pragma") tokens_.skip_past(";");
-      if (word == ".reqnctapercluster") bounds.cluster = read_extent();
-      if (word != ".maxntid") continue;
-      const auto [x, y, z] = read_extent();
-      bounds.max_threads = std::size_t{x} * y * z;
+      if (word == ".maxntid" || word == ".reqntid") {
+        const std::array extent = read_extent();
+        function.max_threads = std::size_t{extent[0]} * extent[1] * extent[2];
+        if (word == ".reqntid") function.required_block = extent;
+      } else if (word == ".reqnctapercluster") {
+        function.cluster = read_extent();
+      } else if (word == ".explicitcluster") {
+        function.needs_cluster = true;
+      } else if (word == ".maxclusterrank") {
+        function.max_cluster_blocks = tokens_.number();
+      } else if (is_one_of(word, ".maxnreg", ".minnctapersm", ".maxnctapersm", ".abi_preserve",
+                           ".abi_preserve_control")) {
+        tokens_.number();  // they guide ptxas's choice of registers, which its own code tells
+      } else if (word == ".pragma") {
+        tokens_.skip_past(";");                      // a hint to the optimiser
+      } else if (word != ".noreturn" && !unknown) {  // and so is that promise
+        unknown = word;
+      }
     }
-    return bounds;
+    return unknown;
   }
 
   void skip_body() {
@@ -99,16 +112,15 @@ class Parser {
     const std::vector<Declaration> results = parse_parameters();
     const std::size_t index = symbols_.declare_function(std::string(tokens_.next()), linkage);
     const std::vector<Declaration> parameters = parse_parameters();
-    const Function bounds = parse_bounds();
+    Function header{.name = program_.functions[index].name, .is_kernel = is_kernel};
+    const std::optional<std::string_view> unknown = parse_directives(header);
     if (tokens_.next() == ";") return;
     if (program_.functions[index].defined()) return skip_body();  // a template, in another module
 
+    program_.functions[index] = std::move(header);
     symbols_.enter_function(index);
     symbols_.open_scope();
     Function& function = symbols_.function();
-    function.is_kernel = is_kernel;
-    function.max_threads = bounds.max_threads;
-    function.cluster = bounds.cluster;
     for (const Declaration& result : results) function.results.push_back(symbols_.declare(result));
     for (const Declaration& parameter : parameters) {
       function.parameters.push_back(is_kernel ? symbols_.declare_kernel_parameter(parameter)
@@ -116,6 +128,7 @@ class Parser {
     }
     function.begin = program_.code.size();
     location_ = 0;
+    if (unknown) program_.code.push_back({.name = std::string(*unknown)});
     begin_basic_block();
     while (symbols_.depth() > 0) parse_statement();
     program_.code.push_back({.op = Op::ret, .location = location_});

@@ -77,7 +77,10 @@ struct Function {
   std::uint32_t rows = 0;           // that those share
   unsigned machine_registers = 32;  // for each thread. ptxas's count, if the program holds its code
   std::size_t max_threads = default_device.threads_per_block;
-  std::optional<std::array<unsigned, 3>> cluster;  // from __cluster_dims__
+  std::optional<std::array<unsigned, 3>> required_block;  // .reqntid
+  std::optional<std::array<unsigned, 3>> cluster;         // from __cluster_dims__
+  bool needs_cluster = false;                             // .explicitcluster
+  std::optional<unsigned> max_cluster_blocks;             // .maxclusterrank
   std::vector<std::size_t> shared_slots;
   std::vector<std::size_t> callees;  // the functions that it names
   bool calls_indirectly = false;

@@ -83,7 +83,7 @@ void Symbols::enter_function(std::size_t index) {
   function_ = index;
   wide_registers_.clear();
   predicates_.clear();
-  function() = {.name = function().name, .registers = carry_register.index + 1};
+  function().registers = carry_register.index + 1;
 }
 
 void Symbols::close_scope() {

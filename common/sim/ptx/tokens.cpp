@@ -154,30 +154,30 @@ std::optional<Word> parse_literal(std::string_view text, Type type) {
 
 std::optional<Type> parse_type(std::string_view name) {
   using enum Type::Kind;
-  static const std::map<std::string_view, Type> types{{"pred", {unsigned_int, 1}},
-                                                      {"b8", {unsigned_int, 8}},
-                                                      {"b16", {unsigned_int, 16}},
-                                                      {"b32", {unsigned_int, 32}},
-                                                      {"b64", {unsigned_int, 64}},
-                                                      {"u8", {unsigned_int, 8}},
-                                                      {"u16", {unsigned_int, 16}},
-                                                      {"u32", {unsigned_int, 32}},
-                                                      {"u64", {unsigned_int, 64}},
-                                                      {"s8", {signed_int, 8}},
-                                                      {"s16", {signed_int, 16}},
-                                                      {"s32", {signed_int, 32}},
-                                                      {"s64", {signed_int, 64}},
-                                                      {"u16x2", {unsigned_int, 16, true}},
-                                                      {"s16x2", {signed_int, 16, true}},
-                                                      {"f16", {ieee, 16}},
-                                                      {"f16x2", {ieee, 16, true}},
-                                                      {"f32", {ieee, 32}},
-                                                      {"f64", {ieee, 64}},
-                                                      {"bf16", {bfloat, 16}},
-                                                      {"bf16x2", {bfloat, 16, true}},
-                                                      {"b128", {unsigned_int, 128}}};
+  // clang-format off
+  static const std::map<std::string_view, Type> types{
+    {"pred", {unsigned_int, 1}},
+    {"b8", {unsigned_int, 8}}, {"b16", {unsigned_int, 16}}, {"b32", {unsigned_int, 32}},
+    {"b64", {unsigned_int, 64}}, {"b128", {unsigned_int, 128}},
+    {"u2", {unsigned_int, 2}}, {"u4", {unsigned_int, 4}}, {"u8", {unsigned_int, 8}},
+    {"u16", {unsigned_int, 16}}, {"u32", {unsigned_int, 32}}, {"u64", {unsigned_int, 64}},
+    {"s2", {signed_int, 2}}, {"s4", {signed_int, 4}}, {"s8", {signed_int, 8}},
+    {"s16", {signed_int, 16}}, {"s32", {signed_int, 32}}, {"s64", {signed_int, 64}},
+    {"u16x2", {unsigned_int, 16, true}}, {"s16x2", {signed_int, 16, true}},
+    {"f16", {ieee, 16}}, {"f16x2", {ieee, 16, true}}, {"f32", {ieee, 32}}, {"f64", {ieee, 64}},
+    {"bf16", {bfloat, 16}}, {"bf16x2", {bfloat, 16, true}},
+    {"tf32", {tf32, 32}}, {"e4m3x2", {e4m3, 8, true}}, {"e5m2x2", {e5m2, 8, true}}};
+  // clang-format on
   const auto found = types.find(name);
   return found == types.end() ? std::nullopt : std::optional(found->second);
+}
+
+// The parts of std::views::split are no string views before GCC 12, and Colab has GCC 11.
+std::vector<std::string_view> parts_of(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = 0; at < text.size(); at += parts.back().size() + 1)
+    parts.push_back(text.substr(at, text.find(separator, at) - at));
+  return parts;
 }
 
 }  // namespace atomlab::sim

@@ -44,5 +44,6 @@ class Tokens {
 // The bits of a literal, as a value of `type`.
 std::optional<Word> parse_literal(std::string_view text, Type type = {});
 std::optional<Type> parse_type(std::string_view name);
+std::vector<std::string_view> parts_of(std::string_view text, char separator);
 
 }  // namespace atomlab::sim

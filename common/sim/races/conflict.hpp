@@ -31,6 +31,8 @@ inline Conflict conflict_between(const Instruction& a, const Instruction& b) {
   if (!a.writes_memory() && !b.writes_memory()) return Conflict::never;
   if (!is_atomic(a) || !is_atomic(b)) return Conflict::always;
   if (!have_one_size(a, b)) return Conflict::always;
+  if (a.on_mbarrier && b.on_mbarrier)
+    return Conflict::never;  // their scopes say only what they order
   const Scope narrower = a.scope < b.scope ? a.scope : b.scope;
   if (narrower == Scope::cluster) return Conflict::across_clusters;
   return narrower == Scope::block ? Conflict::across_blocks : Conflict::never;

@@ -5,6 +5,7 @@
 
 #include "sim/analysis/evidence.hpp"
 #include "sim/races/conflict.hpp"
+#include "sim/races/mbarrier_use.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -14,6 +15,14 @@ constexpr std::uint64_t cases_traced = 8192;
 
 std::tuple<Pc, Pc, bool> key_of(Pc a, Pc b, bool same_value) {
   return {std::min(a, b), std::max(a, b), same_value};
+}
+
+// A cuda::pipeline invalidates its mbarriers once a vote has told it that the other lanes are done.
+// That orders no memory, but the toolkit's own code may know more than CUDA promises.
+bool is_librarys_inval(const Program& program, Pc pc) {
+  const Instruction& i = program.code[pc];
+  return i.op == Op::store && i.name.starts_with("mbarrier.inval") &&
+         program.is_deep_in_library(pc);
 }
 
 Pc first_instruction(const Launch& launch) {
@@ -26,7 +35,7 @@ Pc first_instruction(const Launch& launch) {
 
 }  // namespace
 
-RaceDetector::State::State(const Launch& l)
+RaceDetector::State::State(const Launch& l, Findings& findings)
     : launch(&l),
       order(l, HappensBefore::FenceOrder::forced),
       global_packing(l.grid.count(), l.block.count()),
@@ -36,12 +45,23 @@ RaceDetector::State::State(const Launch& l)
       has_block_atomics(l.has_instruction([&](const Instruction& i) {
         return i.may_touch_shared_data() && i.scope < Scope::device &&
                (i.space != Space::shared || !l.distributed.empty());
-      })) {
-  if (l.has_instruction([](const Instruction& i) { return i.op == Op::async_copy; }))
-    copies.emplace();
+      })),
+      shared_fences(l, findings),
+      global_fences(l, findings) {
+  if (l.has_instruction([](const Instruction& i) { return i.copy_part == CopyPart::write; }))
+    copies.emplace(l, findings);
+  if (l.has_instruction(
+          [](const Instruction& i) { return i.op == Op::fence && i.space == Space::shared; }))
+    global_order.emplace(l, HappensBefore::FenceOrder::forced, true);
 }
 
-void RaceDetector::on_launch(const Launch& launch) { state_.emplace(launch); }
+WarpAccess::Where RaceDetector::State::where_is(const Region& region, std::uint32_t block) {
+  if (region.space == Space::shared)
+    return {shared[block], shared_packing, true, region.block_offset};
+  return {global, global_packing, false, region.base};
+}
+
+void RaceDetector::on_launch(const Launch& launch) { state_.emplace(launch, findings_); }
 
 // The copies of an access that unrolling makes are one place, known by the first that ran.
 Pc RaceDetector::place_of(Pc pc) {
@@ -51,37 +71,43 @@ Pc RaceDetector::place_of(Pc pc) {
   if (!known) {
     const Instruction& i = state_->launch->program.code[pc];
     const std::tuple place(i.location, i.op, i.order, std::min(i.scope, Scope::device),
-                           i.is_volatile, i.non_coherent, i.type.bytes());
+                           i.is_volatile, i.non_coherent, i.on_mbarrier, i.async_proxy,
+                           i.type.bytes());
     known = state_->places.try_emplace(place, pc).first->second;
   }
   return *known;
 }
 
-void RaceDetector::on_access(const Access& access) {
+void RaceDetector::follow(const Access& access, HappensBefore& order) {
   const Instruction& i = state_->launch->program.code[access.lanes.pc];
-  if (state_->copies) {
-    if (std::optional<Finding> early = state_->copies->on_access(*state_->launch, access))
-      findings_.add(std::move(*early));
-  }
-  HappensBefore& order = state_->order;
   const Mask writers = access.writers();
   if (i.order == Order::plain || !order.has_releases()) {  // no lane changes what another knows
-    if (writers != 0) check(access, writers, true, 0);
-    if (writers != access.lanes.mask) check(access, access.lanes.mask & ~writers, false, 0);
+    if (writers != 0) check(access, order, writers, true, 0);
+    if (writers != access.lanes.mask) check(access, order, access.lanes.mask & ~writers, false, 0);
     for_each_lane(order.has_released() ? writers : 0,
                   [&](unsigned lane) { order.write(access, lane); });
   } else {
     for_each_lane(access.lanes.mask, [&](unsigned lane) {
       const bool writes = has_lane(writers, lane);
       if (i.reads_memory()) order.read(access, lane);
-      check(access, lane_bit(lane), writes, order.stamp(access, lane).signal);
+      check(access, order, lane_bit(lane), writes, order.stamp(access, lane).signal);
       if (writes) order.write(access, lane);
     });
   }
+}
+
+void RaceDetector::on_access(const Access& access) {
+  if (state_->launch->program.code[access.lanes.pc].on_mbarrier) {
+    if (std::optional<Finding> misuse = find_mbarrier_misuse(*state_->launch, access))
+      findings_.add(std::move(*misuse));
+    if (is_librarys_inval(state_->launch->program, access.lanes.pc)) return;
+  }
+  if (state_->copies) state_->copies->on_access(access, state_->order);
+  state_->for_each_order([&](HappensBefore& order) { follow(access, order); });
   if (const std::uint32_t block = access.lanes.block;
       !access.writes && state_->early_exits.has_any(block)) {
     state_->early_exits.check_load(access, state_->shared[block], state_->shared_packing,
-                                   order.times_of(block).last_barrier);
+                                   state_->order.times_of(block).last_barrier);
   }
   const std::size_t max_mib = settings_.max_memory_mib;
   if ((Clock::bytes_in_all() + state_->global.bytes) >> 20 >= max_mib) {
@@ -91,23 +117,20 @@ void RaceDetector::on_access(const Access& access) {
   }
 }
 
-void RaceDetector::check(const Access& access, Mask lanes, bool writes, std::uint32_t signal) {
+void RaceDetector::check(const Access& access, HappensBefore& order, Mask lanes, bool writes,
+                         std::uint32_t signal) {
   State& state = *state_;
   const Program& program = state.launch->program;
   const Pc place = place_of(access.lanes.pc);
-  const HappensBefore::Times times = state.order.times_of(access.lanes.block);
+  const HappensBefore::Times times = order.times_of(access.lanes.block);
   access.for_each_region(lanes, [&](const Region& region, Mask in_region) {
-    if (region.internal) return;
+    if (region.internal || &state.order_of(region.written_space()) != &order) return;
     const bool is_shared = region.space == Space::shared;
     const bool by_block = !is_shared && state.has_block_atomics && is_atomic(program.code[place]);
-    using Where = WarpAccess::Where;
-    const Where where = is_shared ? Where{state.shared[access.lanes.block], state.shared_packing,
-                                          true, region.block_offset}
-                                  : Where{state.global, state.global_packing, false, region.base};
-    WarpAccess(where,
+    WarpAccess(state.where_is(region, access.lanes.block),
                {access, *state.launch, program, place, writes, by_block, times, signal,
                 settings_.checks_atomic_data},
-               state.order, *this)
+               order, *this)
         .check_and_add(in_region);
   });
 }
@@ -136,14 +159,48 @@ void RaceDetector::on_race(Pc earlier_place, const Stamp& earlier, const WarpAcc
   race.farthest = std::max(race.farthest, how_far_apart(first.thread, second.thread));
 }
 
+void RaceDetector::on_fence(const Lanes& lanes) {
+  state_->for_each_order([&](HappensBefore& order) { order.fence(lanes); });
+}
+
+void RaceDetector::on_arrive(const Lanes& lanes, Word barrier) {
+  state_->for_each_order([&](HappensBefore& order) { order.arrive(lanes, barrier); });
+}
+
 void RaceDetector::on_barrier(const Meeting& meeting) {
   state_->early_exits.on_barrier(meeting,
                                  state_->order.times_of(meeting.met[0].block).last_barrier);
-  state_->order.barrier(meeting);
+  state_->for_each_order([&](HappensBefore& order) { order.barrier(meeting); });
+}
+
+void RaceDetector::on_cluster_barrier(const Lanes& lanes, ClusterStep step) {
+  state_->for_each_order([&](HappensBefore& order) { order.cluster_barrier(lanes, step); });
+}
+
+void RaceDetector::on_copy(const Copy& copy) {
+  State& state = *state_;
+  const Program& program = state.launch->program;
+  if (state.copies) state.copies->on_copy(copy, state.order);
+  const Instruction& i = program.code[copy.pc];
+  // cuda::memcpy_async makes a bulk copy with no proxy fence, and asks its caller for none.
+  if (!i.async_proxy || (i.mode == Mode::arrive && program.is_deep_in_library(copy.pc))) return;
+  for (const Copy::Side& side : {copy.source, copy.target}) {
+    if (side.region == nullptr) continue;
+    const Space space = side.region->written_space();
+    (space == Space::shared ? state.shared_fences : state.global_fences)
+        .check(copy, side, state.where_is(*side.region, copy.thread.block), state.order_of(space));
+  }
+}
+
+void RaceDetector::on_proxy_fence(const Lanes& lanes) {
+  const Space space = state_->launch->program.code[lanes.pc].space;
+  if (space != Space::global) state_->shared_fences.add(lanes, state_->order_of(Space::shared));
+  if (space != Space::shared) state_->global_fences.add(lanes, state_->order_of(Space::global));
 }
 
 void RaceDetector::on_block_end(std::uint32_t block) {
-  state_->order.end_block(block);
+  state_->for_each_order([&](HappensBefore& order) { order.end_block(block); });
+  if (state_->launch->distributed.empty()) state_->shared_fences.forget(block);
   state_->shared.erase(block);
   state_->early_exits.end_block(block);
   if (state_->copies) state_->copies->end_block(block);

@@ -7,11 +7,16 @@
 namespace atomlab::sim {
 namespace {
 
-constexpr std::size_t block_scope = 0;
-constexpr std::size_t device_scope = 1;
+constexpr std::size_t block_level = 0;
 
-// How many of those two an operation covers.
-std::size_t scopes_of(const Instruction& i) { return spans_blocks(i.scope) ? 2 : 1; }
+// In a loop that may be waiting, only this many writes after a fence are signals. Otherwise a clock
+// would grow with every pass.
+constexpr std::uint32_t signals_in_wait_loops = 4;
+
+// No other block can reach it.
+bool is_on_own_mbarrier(const Launch& launch, const Instruction& i) {
+  return i.on_mbarrier && i.op != Op::fence && launch.distributed.empty();
+}
 
 // Visits the cells of the given sizes that share a byte with an access.
 template <class Visit>
@@ -32,8 +37,17 @@ Clock raised(Clock clock, ThreadId id, Clock::Time time) {
 
 }  // namespace
 
-HappensBefore::HappensBefore(const Launch& launch, FenceOrder fence_order)
-    : launch_(&launch), fence_order_(fence_order) {
+HappensBefore::HappensBefore(const Launch& launch, FenceOrder fence_order, bool only_global)
+    : launch_(&launch), fence_order_(fence_order), only_global_(only_global) {
+  if (launch.cluster.count() == 1) {
+    cluster_level_ = block_level;
+  } else if (launch.cluster.count() < launch.grid.count() &&
+             launch.has_instruction([&](const Instruction& i) {
+               return i.scope == Scope::cluster && !is_on_own_mbarrier(launch, i);
+             })) {
+    device_level_ = cluster_level_ + 1;
+  }
+
   const std::vector<Row>& constants = launch.program.constants;
   bool has_barrier = false, has_sc_fence = false;
   bool release_operation = false, other_write = false, acquire_operation = false,
@@ -51,9 +65,9 @@ HappensBefore::HappensBefore(const Launch& launch, FenceOrder fence_order)
       }
       if (i.op == Op::fence || releases(i.order)) {
         has_releases_ = true;
-        orders(spans_blocks(i.scope) ? Apart::in_grid : Apart::in_block);
+        orders(level_of(i) == block_level ? Apart::in_block : Apart::in_grid);
       }
-      uses_block_scope_ |= !spans_blocks(i.scope);
+      uses_block_scope_ |= level_of(i) == block_level;
       has_barrier |= is_one_of(i.op, Op::barrier, Op::warp_barrier);
       has_sc_fence |= i.is_sc_fence();
       if (i.order == Order::plain) continue;
@@ -61,33 +75,59 @@ HappensBefore::HappensBefore(const Launch& launch, FenceOrder fence_order)
       if (i.reads_memory()) (acquires(i.order) ? acquire_operation : other_read) = true;
     }
   }
-  keeps_released_at_ = release_operation && (other_write || uses_block_scope_);
-  keeps_read_at_ = acquire_operation && (other_read || uses_block_scope_);
+  const bool mixes_scopes = uses_block_scope_ || has_cluster_level();
+  keeps_released_at_ = release_operation && (other_write || mixes_scopes);
+  keeps_read_at_ = acquire_operation && (other_read || mixes_scopes);
   relays_fences_ = fence_order == FenceOrder::forced && has_barrier && has_sc_fence;
 }
 
 void HappensBefore::Relay::join(const Relay& other) {
-  for (const std::size_t scope : {block_scope, device_scope}) {
+  for (std::size_t scope = 0; scope < fenced.size(); ++scope) {
     fenced[scope].join(other.fenced[scope]);
     heard[scope].join(other.heard[scope]);
   }
 }
 
-bool HappensBefore::is_signal(ThreadId id, const Instruction& i) {
+std::size_t HappensBefore::level_of(const Instruction& i) const {
+  if (i.scope >= Scope::device) return device_level_;
+  return i.scope == Scope::block || is_on_own_mbarrier(*launch_, i) ? block_level : cluster_level_;
+}
+
+// The level at which it is atomic. An mbarrier is so for every thread that can reach it.
+std::size_t HappensBefore::strength_of(const Instruction& i) const {
+  return i.on_mbarrier ? cluster_level_ : level_of(i);
+}
+
+// Whether an atomic access is morally strong with the latest write, and so may observe it.
+bool HappensBefore::is_strong_with(const Sequence& sequence, std::uint32_t block,
+                                   const Instruction& i) const {
+  const std::size_t level = std::min<std::size_t>(sequence.last_level, strength_of(i));
+  return level == device_level_ || block == sequence.last_block ||
+         (level != block_level &&
+          launch_->cluster_of(block) == launch_->cluster_of(sequence.last_block));
+}
+
+bool HappensBefore::is_signal(const Access& access, unsigned lane) {
+  const Instruction& i = instruction(access.lanes);
   if (i.order != Order::relaxed && i.order != Order::acquire) return false;
-  if (i.polled || i.tally) return false;  // a clock would grow with every pass of a wait loop
-  const std::vector<ThreadState>& threads = block(id.block).threads;
-  return !threads.empty() && threads[id.thread].fence[block_scope].time != 0;
+  const std::vector<ThreadState>& threads = block(access.lanes.block).threads;
+  if (threads.empty() || !has_lane(access.writers(), lane)) return false;
+  const ThreadState& state = threads[access.lanes.thread(lane).thread];
+  if (state.fence[block_level].time == 0) return false;
+  if (!i.polled && !i.tally) return true;
+  const bool takes_lock = i.polled && is_one_of(i.mode, Mode::cas, Mode::exch);
+  return !takes_lock && state.signal < signals_in_wait_loops &&
+         access.before[lane] != access.after[lane];
 }
 
 Stamp HappensBefore::stamp(const Access& access, unsigned lane) {
   const ThreadId id = access.lanes.thread(lane);
   Clock::Time& time = block(id.block).times.now;
-  if (!has_lane(access.writers(), lane) || !is_signal(id, instruction(access.lanes)))
-    return {id.block, id.thread, 0, time};
-  std::uint32_t& signal = thread(id).signal;
-  signal = signal % last_signal_number + 1;
-  return {id.block, id.thread, signal, ++time};
+  if (!is_signal(access, lane)) return {id.block, id.thread, 0, time};
+  ThreadState& state = thread(id);
+  state.signal = state.signal % last_signal_number + 1;
+  state.signal_time = ++time;
+  return {id.block, id.thread, state.signal, time};
 }
 
 HappensBefore::ThreadState& HappensBefore::thread(ThreadId id) {
@@ -114,7 +154,7 @@ void HappensBefore::read(const Access& access, unsigned lane) {
 
 void HappensBefore::receive(ThreadId id, const Instruction& i, Word cell, Moment missed) {
   BlockState& own_block = block(id.block);
-  const std::size_t acquired = acquires(i.order) ? scopes_of(i) : 0;
+  const std::size_t acquired = acquires(i.order) ? level_of(i) + 1 : 0;
   if (acquired > 0 && !own_block.read_at.empty()) {
     const auto earlier = own_block.read_at.find({cell, id.thread});
     for (std::size_t scope = acquired; earlier != own_block.read_at.end() && scope-- > 0;)
@@ -129,13 +169,17 @@ void HappensBefore::receive(ThreadId id, const Instruction& i, Word cell, Moment
   };
 
   const Sequence* const wide = cells_.find(cell, missed);
-  if (wide != nullptr && !wide->is_strong_with(id.block, i.scope)) return;
-  if (wide != nullptr) take(device_scope, *wide);
+  if (wide != nullptr && !is_strong_with(*wide, id.block, i)) return;
+  if (wide != nullptr) take(device_level_, *wide);
+  if (wide != nullptr && has_cluster_level()) {
+    const Sequence* const middle = cluster(id.block).cells.find(cell, missed);
+    if (middle != nullptr && middle->id == wide->id) take(cluster_level_, *middle);
+  }
   const Sequence* const near =
       own_block.cells.empty() ? nullptr : own_block.cells.find(cell, missed);
   if (near == nullptr || near->id != (wide == nullptr ? 0 : wide->id)) return;
-  if (wide == nullptr || acquired <= device_scope || near->narrow || relays_fences_)
-    take(block_scope, *near);
+  if (wide == nullptr || acquired <= device_level_ || near->narrow || relays_fences_)
+    take(block_level, *near);
 }
 
 // A store ends the sequences of the cells that it overwrites whole. An atomic ends its cell's only
@@ -151,12 +195,13 @@ void HappensBefore::end_sequences(const Access& access, unsigned lane, Moment mo
     });
   }
   const Word cell = Sequences::cell(access.address(lane), access.size);
-  const Sequence* const sequence = uses_block_scope_ ? cells_.find(cell) : nullptr;
+  const Sequence* const sequence =
+      uses_block_scope_ || has_cluster_level() ? cells_.find(cell) : nullptr;
   if (sequence == nullptr) return;
-  if (!sequence->is_strong_with(index, i.scope)) return cells_.erase(cell, moment);
+  if (!is_strong_with(*sequence, index, i)) return cells_.erase(cell, moment);
   Sequence& continued = cells_.change(cell, moment);
   continued.last_block = index;
-  continued.last_spans_blocks = spans_blocks(i.scope);
+  continued.last_level = strength_of(i);
 }
 
 // For each scope, the latest release pattern that ends in this write.
@@ -168,13 +213,13 @@ HappensBefore::ByScope<HappensBefore::Release> HappensBefore::released_by(Thread
   ByScope<Release> latest;
   if (releases(i.order)) {
     ByScope<Release>& kept = keeps_released_at_ ? own_block.released_at[{cell, id.thread}] : latest;
-    std::fill_n(kept.begin(), scopes_of(i), Release{clock_of(id), time});
+    std::fill_n(kept.begin(), level_of(i) + 1, Release{clock_of(id), time});
     latest = kept;
   } else if (const auto earlier = own_block.released_at.find({cell, id.thread});
              earlier != own_block.released_at.end()) {
     latest = earlier->second;
   }
-  for (std::size_t scope = 0; scope < latest.size() && !own_block.threads.empty(); ++scope) {
+  for (std::size_t scope = 0; scope <= device_level_ && !own_block.threads.empty(); ++scope) {
     const Release& fence = own_block.threads[id.thread].fence[scope];
     if (fence.time > latest[scope].time) latest[scope] = fence;
   }
@@ -204,7 +249,10 @@ void HappensBefore::write(const Access& access, unsigned lane) {
       (!releases(i.order) && own_block.threads.empty() && own_block.released_at.empty()))
     return;
 
-  const bool signals = is_signal(id, i);
+  const ThreadState* const own_state =
+      own_block.threads.empty() ? nullptr : &own_block.threads[id.thread];
+  const bool signals = own_state != nullptr && own_state->signal_time == own_block.times.now;
+  const Clock::Time inits = own_state != nullptr ? own_state->inits : 0;
   const Clock::Time time = releases(i.order) || signals ? own_block.times.now++ : 0;
   const ByScope<Release> release = released_by(id, i, cell, time);
   const auto relays = [&](std::size_t scope) {
@@ -213,9 +261,9 @@ void HappensBefore::write(const Access& access, unsigned lane) {
     return !own_block.relay.fenced[scope].empty() ||
            (own != own_block.relays.end() && !own->second.fenced[scope].empty());
   };
-  if (release[block_scope].time == 0 && !relays(block_scope)) return;
-  own_block.last_release = std::max({own_block.last_release, release[block_scope].time, time,
-                                     relays(block_scope) ? own_block.times.now : 0});
+  if (release[block_level].time == 0 && !relays(block_level) && inits == 0) return;
+  own_block.last_release = std::max({own_block.last_release, release[block_level].time, time, inits,
+                                     relays(block_level) ? own_block.times.now : 0});
 
   const auto send = [&](std::size_t scope, Sequence& through) {
     if (relays(scope) || (relays_fences_ && release[scope].time != 0))
@@ -224,6 +272,7 @@ void HappensBefore::write(const Access& access, unsigned lane) {
       if (signals) clock.absorb({}, signal_key(id.block, id.thread, thread(id).signal), time);
     };
     if (signals && through.fenced && scope < thread(id).sc_scopes) signal(*through.fenced);
+    if (inits != 0) through.released.absorb({}, inits_key(id.block, id.thread), inits);
     if (release[scope].time == 0) return;
     through.released.absorb(release[scope].known, thread_key(id.block, id.thread),
                             release[scope].time);
@@ -235,19 +284,31 @@ void HappensBefore::write(const Access& access, unsigned lane) {
     Sequence& wide = cells_.change(cell, moment);
     if (wide.id == 0) wide.id = ++sequences_;
     wide.last_block = id.block;
-    wide.last_spans_blocks = spans_blocks(i.scope);
-    send(device_scope, wide);
+    wide.last_level = strength_of(i);
+    send(device_level_, wide);
+    if (has_cluster_level()) {
+      Sequence& middle = cluster(id.block).cells.change(cell, moment);
+      if (middle.id != wide.id) middle = {wide.id};
+      send(cluster_level_, middle);
+    }
     if (!uses_block_scope_) return;
     sequence = wide.id;
   }
   Sequence& near = own_block.cells.change(cell, moment);
   if (near.id != sequence) near = {sequence};
-  send(block_scope, near);
-  near.narrow |= release[device_scope].time != release[block_scope].time;
+  send(block_level, near);
+  near.narrow |= release[device_level_].time != release[block_level].time;
 }
 
 void HappensBefore::fence(const Lanes& lanes) {
-  for_each_lane(lanes.mask, [&](unsigned lane) { fence(lanes.thread(lane), instruction(lanes)); });
+  const Instruction& i = instruction(lanes);
+  if (only_global_ && i.space == Space::shared) return;
+  // Weak memory may show less than PTX allows, so there the narrow fence is a whole release.
+  const bool only_inits = i.on_mbarrier && fence_order_ == FenceOrder::forced;
+  for_each_lane(lanes.mask, [&](unsigned lane) {
+    if (!only_inits) return fence(lanes.thread(lane), i);
+    thread(lanes.thread(lane)).inits = advance(lanes.block);
+  });
 }
 
 void HappensBefore::fence(ThreadId id, const Instruction& i) {
@@ -255,17 +316,20 @@ void HappensBefore::fence(ThreadId id, const Instruction& i) {
   ThreadState& state = thread(id);
   const bool runs_in_order = i.is_sc_fence() && fence_order_ == FenceOrder::as_run;
   Relay* const relay = relays_fences_ ? &own_block.relays[id.thread] : nullptr;
-  const ByScope<Clock*> fenced{&own_block.fenced, &fenced_};
-  for (std::size_t scope = scopes_of(i); scope-- > 0;) {
+  const ByScope<Clock*> fenced{
+      &own_block.fenced, has_cluster_level() ? &cluster(id.block).fenced : &fenced_, &fenced_};
+  const std::size_t levels = level_of(i) + 1;
+  for (std::size_t scope = acquires(i.order) ? levels : 0; scope-- > 0;) {
     learn(id, std::exchange(state.read[scope], {}));
     if (runs_in_order) learn(id, *fenced[scope]);
     if (relay == nullptr || !i.is_sc_fence()) continue;
     learn(id, relay->heard[scope]);
     learn(id, own_block.relay.heard[scope]);
   }
-  if (i.is_sc_fence()) state.sc_scopes = std::max<std::uint32_t>(state.sc_scopes, scopes_of(i));
+  if (!releases(i.order)) return;
+  if (i.is_sc_fence()) state.sc_scopes = std::max<std::uint32_t>(state.sc_scopes, levels);
   const Release release{clock_of(id), own_block.times.now++};
-  for (std::size_t scope = 0; scope < scopes_of(i); ++scope) {
+  for (std::size_t scope = 0; scope < levels; ++scope) {
     state.fence[scope] = release;
     if (runs_in_order)
       fenced[scope]->absorb(release.known, thread_key(id.block, id.thread), release.time);
@@ -273,8 +337,8 @@ void HappensBefore::fence(ThreadId id, const Instruction& i) {
     relay->is_own[scope] = i.is_sc_fence();
     if (i.is_sc_fence()) relay->fenced[scope] = raised(release.known, id, release.time);
   }
-  // A block's fence does not release the signals to other blocks, which may yet ask.
-  if (spans_blocks(i.scope) || reach_ != Apart::in_grid) state.signal = 0;
+  // A narrower fence does not release the signals to all other blocks, which may yet ask.
+  if (levels > device_level_ || reach_ != Apart::in_grid) state.signal = 0;
 }
 
 void HappensBefore::gather(std::span<const Lanes> arrivals, Gathering& gathering) {
@@ -303,7 +367,7 @@ void HappensBefore::arrive(const Lanes& lanes, Word barrier) {
 void HappensBefore::barrier(const Meeting& meeting) {
   const std::uint32_t index = meeting.met[0].block;
   BlockState& state = block(index);
-  if (meeting.whole_block) {  // a thread that has exited counts as having arrived
+  if (meeting.whole_block) {  // it waited for the exit of each thread that did not come
     for (ThreadState& each : state.threads) state.known.join(std::exchange(each.known, {}));
     for (const auto& [thread, relay] : std::exchange(state.relays, {})) state.relay.join(relay);
     state.times.last_barrier = state.times.now++;
@@ -332,27 +396,29 @@ void HappensBefore::barrier(const Meeting& meeting) {
 
 // A relaxed arrival releases only what came before its thread's last fence.
 void HappensBefore::cluster_barrier(const Lanes& lanes, ClusterStep step) {
-  ClusterState& cluster = clusters_[launch_->cluster_of(lanes.block)];
+  ClusterState& own = cluster(lanes.block);
   if (step == ClusterStep::open) {
-    cluster.opened.absorb(std::exchange(cluster.arriving, {}).known, nobody_key, 1);
+    own.opened.absorb(std::exchange(own.arriving, {}).known, nobody_key, 1);
   } else if (step == ClusterStep::wait) {
-    for_each_lane(lanes.mask, [&](unsigned lane) { learn(lanes.thread(lane), cluster.opened); });
+    for_each_lane(lanes.mask, [&](unsigned lane) { learn(lanes.thread(lane), own.opened); });
   } else if (releases(instruction(lanes).order)) {
-    gather({&lanes, 1}, cluster.arriving);
+    gather({&lanes, 1}, own.arriving);
   } else {
     for_each_lane(lanes.mask, [&](unsigned lane) {
-      const Release& fence = thread(lanes.thread(lane)).fence[device_scope];
-      cluster.arriving.known.join(raised(fence.known, lanes.thread(lane), fence.time));
+      const ThreadId id = lanes.thread(lane);
+      const ThreadState& state = thread(id);
+      const Release& fence = state.fence[cluster_level_];
+      own.arriving.known.join(raised(fence.known, id, fence.time));
+      if (state.inits != 0) own.arriving.known.raise(inits_key(id.block, id.thread), state.inits);
     });
   }
   if (step == ClusterStep::arrive) block(lanes.block).last_release = block(lanes.block).times.now;
 }
 
 void HappensBefore::end_block(std::uint32_t index) {
-  if (launch_->has_cluster_barrier) {
-    const std::uint32_t cluster = launch_->cluster_of(index);
-    if (++clusters_[cluster].blocks_ended == launch_->cluster.count()) clusters_.erase(cluster);
-  }
+  if ((launch_->has_cluster_barrier || has_cluster_level()) &&
+      ++cluster(index).blocks_ended == launch_->cluster.count())
+    clusters_.erase(launch_->cluster_of(index));
   last_release_.resize(launch_->grid.count(), std::numeric_limits<Clock::Time>::max());
   last_release_[index] = block(index).last_release;
   blocks_.erase(index);
@@ -361,6 +427,7 @@ void HappensBefore::end_block(std::uint32_t index) {
 void HappensBefore::visit_clocks(const Visit& visit) const {
   enum Name : Word { known, read, fence, read_at, released_at, arrived, fenced };
   visit(fenced, fenced_);
+  for (const auto& [index, state] : clusters_) visit(mix(fenced, index), state.fenced);
   for (const auto& [index, state] : blocks_) {
     const auto name = [block = index](Name kind, Word which, Word scope = 0) {
       return mix(mix(mix(kind, block), which), scope);
@@ -369,7 +436,7 @@ void HappensBefore::visit_clocks(const Visit& visit) const {
     for (const auto& [barrier, gathering] : state.arrived)
       visit(name(arrived, barrier), gathering.known);
     for (unsigned n = 0; n < launch_->block.count(); ++n) visit(name(known, n), state.clock_of(n));
-    for (const std::size_t scope : {block_scope, device_scope}) {
+    for (std::size_t scope = 0; scope <= device_level_; ++scope) {
       for (unsigned n = 0; n < state.threads.size(); ++n) {
         const Release& release = state.threads[n].fence[scope];
         visit(name(read, n, scope), state.threads[n].read[scope]);
@@ -390,6 +457,11 @@ void HappensBefore::visit_released(Word address, unsigned size, Moment missed,
   const Word cell = Sequences::cell(address, size);
   const Sequence* const wide = cells_.find(cell, missed);
   if (wide != nullptr) visit(no_moment, wide->released);
+  for (const auto& [index, state] : clusters_) {
+    const Sequence* const middle = state.cells.find(cell, missed);
+    if (wide != nullptr && middle != nullptr && middle->id == wide->id)
+      visit(no_moment - 1 - index, middle->released);
+  }
   for (const auto& [index, state] : blocks_) {
     const Sequence* const near = state.cells.find(cell, missed);
     if (near != nullptr && near->id == (wide == nullptr ? 0 : wide->id))

@@ -20,7 +20,8 @@ class HappensBefore {
     as_run,  // that order, which says what a load may return
     forced   // only what a read of another thread's write proves of it, so that luck hides no race
   };
-  HappensBefore(const Launch& launch, FenceOrder fence_order);
+  // A fence with .sync_restrict counts unless this order is to serve global memory alone.
+  HappensBefore(const Launch& launch, FenceOrder fence_order, bool only_global = false);
 
   // Threads that are farther apart than this are ordered by whole-block barriers, or not at all.
   Apart reach() const { return reach_; }
@@ -32,6 +33,8 @@ class HappensBefore {
     Clock::Time last_barrier = 0;  // all of the block is ordered after its accesses up to this time
   };
   Times times_of(std::uint32_t index) { return block(index).times; }
+  // Returns the time of the block's accesses so far, and gives the later ones another.
+  Clock::Time advance(std::uint32_t index) { return block(index).times.now++; }
   const Clock& clock_of(ThreadId id) { return block(id.block).clock_of(id.thread); }
   // True if nothing can be ordered after it any more: its block ended without releasing it.
   bool is_never_released(const Stamp& stamp) const {
@@ -56,9 +59,10 @@ class HappensBefore {
   void visit_released(Word address, unsigned size, Moment missed, const Visit& visit) const;
 
  private:
-  // An entry for block scope, and one for device scope.
+  // An entry for each level of scope: the block, the cluster and the device. The cluster is a level
+  // only in a launch where it differs from both others, so most use two entries.
   template <class T>
-  using ByScope = std::array<T, 2>;
+  using ByScope = std::array<T, 3>;
 
   // What a thread knew, and its own time, when it released.
   struct Release {
@@ -70,7 +74,9 @@ class HappensBefore {
     ByScope<Clock> read;          // what relaxed reads saw, which a fence would acquire
     ByScope<Release> fence;       // what a relaxed write would release
     std::uint32_t signal = 0;     // the number of its latest
-    std::uint32_t sc_scopes = 0;  // how many of the two it has made a fence.sc for
+    Clock::Time signal_time = 0;  // and its time
+    Clock::Time inits = 0;        // the time of its latest fence.mbarrier_init
+    std::uint32_t sc_scopes = 0;  // how many levels it has made a fence.sc for
   };
   // One fence.sc comes before another if a write after the first is read before the second. Unlike
   // a release or an acquire pattern, that holds with a barrier between the fence and the access.
@@ -106,13 +112,26 @@ class HappensBefore {
       return threads.empty() || threads[thread].known.empty() ? known : threads[thread].known;
     }
   };
+  struct ClusterState {
+    Gathering arriving;
+    Clock opened;
+    Sequences cells;
+    Clock fenced;  // as run: what came before its fence.sc
+    unsigned blocks_ended = 0;
+  };
 
   const Instruction& instruction(const Lanes& lanes) const {
     return launch_->program.code[lanes.pc];
   }
   BlockState& block(std::uint32_t index) { return blocks_[index]; }
   ThreadState& thread(ThreadId id);
-  bool is_signal(ThreadId id, const Instruction& instruction);
+  ClusterState& cluster(std::uint32_t block) { return clusters_[launch_->cluster_of(block)]; }
+  bool has_cluster_level() const { return device_level_ > 1; }
+  std::size_t level_of(const Instruction& instruction) const;
+  std::size_t strength_of(const Instruction& instruction) const;
+  bool is_strong_with(const Sequence& sequence, std::uint32_t block,
+                      const Instruction& instruction) const;
+  bool is_signal(const Access& access, unsigned lane);
   void learn(ThreadId id, const Clock& clock);
   void receive(ThreadId id, const Instruction& instruction, Word cell, Moment missed);
   void end_sequences(const Access& access, unsigned lane, Moment moment);
@@ -123,8 +142,11 @@ class HappensBefore {
 
   const Launch* launch_;
   FenceOrder fence_order_;
+  bool only_global_;
   // The rest of these are read from the kernel's instructions, to spare work that cannot matter.
   Apart reach_ = Apart::same_thread;
+  std::size_t cluster_level_ = 1;
+  std::size_t device_level_ = 1;
   bool has_releases_ = false;
   bool uses_block_scope_ = false;  // if not, no block sees more of global memory than the device
   bool keeps_released_at_ = false;
@@ -132,11 +154,6 @@ class HappensBefore {
   bool relays_fences_ = false;
 
   RecentMap<std::uint32_t, BlockState> blocks_;
-  struct ClusterState {
-    Gathering arriving;
-    Clock opened;
-    unsigned blocks_ended = 0;
-  };
   std::map<std::uint32_t, ClusterState> clusters_;
   Sequences cells_;  // as the whole device sees them
   Clock fenced_;     // as run: what came before the fence.sc of device scope

@@ -13,8 +13,13 @@ bool supersedes(const Accessor& now, const Stamp& earlier, bool by_block) {
 
 }  // namespace
 
-std::optional<Stamp> History::find_unordered(const Accessor& now, bool other_blocks) const {
-  const auto counts = [&](const Stamp& s) { return !other_blocks || s.block != now.stamp.block; };
+std::optional<Stamp> History::find_unordered(const Accessor& now, Conflict conflict,
+                                             const Launch& launch) const {
+  const auto counts = [&](const Stamp& s) {
+    if (conflict == Conflict::across_clusters)
+      return launch.cluster_of(s.block) != launch.cluster_of(now.stamp.block);
+    return conflict == Conflict::always || s.block != now.stamp.block;
+  };
   if (counts(latest_) && !now.follows(latest_)) return latest_;
   if (!concurrent_ || (one_block_ && !counts(latest_))) return std::nullopt;
 

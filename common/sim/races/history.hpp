@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "sim/races/conflict.hpp"
 #include "sim/races/happens_before.hpp"
 
 namespace atomlab::sim {
@@ -22,8 +23,9 @@ struct Accessor {
 // An access is forgotten only when whatever races with it must race with one that is kept.
 class History {
  public:
-  // An access that `now` is not ordered after; with `other_blocks`, one from another block.
-  std::optional<Stamp> find_unordered(const Accessor& now, bool other_blocks) const;
+  // An access that `now` is not ordered after, from far enough away for such a conflict.
+  std::optional<Stamp> find_unordered(const Accessor& now, Conflict conflict,
+                                      const Launch& launch) const;
   // `by_block` is for atomics that may meet a block-scoped one, where it matters which block an
   // access came from.
   void add(const Accessor& now, Word stored, bool by_block, const HappensBefore& order);

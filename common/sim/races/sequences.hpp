@@ -18,13 +18,8 @@ struct Sequence {
   // What only a fence.sc acquires, if that is not the same.
   std::optional<Clock> fenced;
   std::uint32_t last_block = 0;  // these two are of its latest write
-  bool last_spans_blocks = true;
-  bool narrow = false;  // some of it was released to this block alone
-
-  // Whether an atomic access is morally strong with its latest write, and so may observe it.
-  bool is_strong_with(std::uint32_t block, Scope scope) const {
-    return block == last_block || (last_spans_blocks && spans_blocks(scope));
-  }
+  std::uint8_t last_level = 0;   // of scope; see HappensBefore
+  bool narrow = false;           // some of it was released to this block alone
 };
 
 class Sequences {

@@ -107,12 +107,12 @@ bool WarpAccess::check_cell(const Plane& plane, std::size_t cell, unsigned lane,
     }
     value = value_in(plane, cell, lane);
   } else {
-    earlier = plane.histories[latest - 1].find_unordered(now, conflict != Conflict::always);
+    earlier = plane.histories[latest - 1].find_unordered(now, conflict, what_.launch);
     value = plane.histories[latest - 1].only_value();
   }
   if (!earlier) return false;
-  if (conflict == Conflict::across_clusters &&
-      what_.launch.cluster_of(earlier->block) == what_.launch.cluster_of(now.stamp.block))
+  if (const Instruction& other = what_.program.code[plane.pc];
+      other.on_mbarrier && other.op == Op::store && earlier->is_init_known_to(now.clock))
     return false;
 
   bool same_value = false;

@@ -22,6 +22,10 @@ static_assert(default_device.threads_per_block <= 1 << 10, "keys and stamps give
 constexpr Clock::Key thread_key(Word block, unsigned thread) { return block << 11 | thread; }
 constexpr Clock::Key warp_key(Word block, unsigned warp) { return block << 11 | (1024 + warp); }
 constexpr Clock::Key block_key(Word block) { return block << 11 | 2047; }
+// For a thread's mbarrier.init alone, which is all that a fence.mbarrier_init releases.
+constexpr Clock::Key inits_key(Word block, unsigned thread) {
+  return Word{1} << 61 | thread_key(block, thread);
+}
 constexpr Clock::Key signal_key(Word block, Word thread, Word number) {
   return Word{1} << 63 | block << 32 | number << 10 | thread;
 }
@@ -42,6 +46,10 @@ struct Stamp {
   // The same, but it may say no where only a deferred join would tell.
   bool is_quickly_known_to(const Clock& clock) const {
     return !clock.empty() && clock.quickly_reaches(entries());
+  }
+  bool is_init_known_to(const Clock& clock) const {
+    return !clock.empty() &&
+           clock.reaches(std::array{Clock::Entry{inits_key(block, thread), time}});
   }
 
  private:

@@ -40,7 +40,9 @@ std::string operation_name(const Operation& operation, bool is_short) {
   if (operation.op == Op::barrier) return "__syncthreads";
   if (operation.op == Op::warp_barrier) return "__syncwarp";
   if (operation.op == Op::cluster_barrier) return "cluster barrier";
-  if (operation.mnemonic == "cp.async") return "asynchronous " + access_name(operation);
+  if (operation.mnemonic.starts_with("mbarrier")) return operation.mnemonic;
+  if (operation.mnemonic.find(".async") != std::string::npos)
+    return "asynchronous " + access_name(operation);
   const std::string suffix = order_and_scope(operation);
   const std::string atomic = is_short && !suffix.empty() ? "" : "atomic ";
   if (operation.op == Op::atomic) return atomic + atomic_name(operation.mode) + suffix;

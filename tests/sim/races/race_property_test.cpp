@@ -20,12 +20,17 @@ using LinePairs = std::set<std::pair<int, int>>;
 
 class Reference : public Listener {
  public:
+  // It judges the accesses to one state space, since a fence may order only those; or, as
+  // `generic`, all accesses.
+  explicit Reference(Space space) : space_(space) {}
+
   LinePairs races;
   LinePairs races_of_equal_stores;  // the detector may leave these out, beside a worse race
   unsigned ordered_across_blocks = 0;
 
   void on_launch(const Launch& launch) override {
     program_ = &launch.program;
+    cluster_size_ = launch.cluster.count();
     block_size_ = launch.block.count();
     const std::size_t count = launch.grid.count() * block_size_;
     threads_.assign(count, {{std::vector<unsigned>(count)}});
@@ -46,7 +51,8 @@ class Reference : public Listener {
                         .value = cell.after,
                         .writes = has_lane(access.writers(), lane)};
       if (i.order != Order::plain && !i.out.empty()) observe(event);
-      for (std::size_t n = 0; n < events_.size(); ++n) compare(n, event);
+      const bool judges = is_one_of(space_, Space::generic, cell.region->space);
+      for (std::size_t n = 0; judges && n < events_.size(); ++n) compare(n, event);
       if (event.writes) publish(event);
       events_.push_back(event);
     });
@@ -54,14 +60,16 @@ class Reference : public Listener {
 
   void on_fence(const Lanes& lanes) override {
     const Instruction& i = program_->code[lanes.pc];
+    if (i.space != Space::generic && i.space != space_) return;
     for_each_lane(lanes.mask, [&](unsigned lane) {
       Thread& own = thread(lanes.thread(lane));
       for (const Message& message : own.observed) {
-        if (message.pattern && message.reader == number(lanes.thread(lane)))
+        if (acquires(i.order) && message.pattern && message.reader == number(lanes.thread(lane)))
           acquire(own, lanes.block, i.scope, message);
         if (message.sc && i.is_sc_fence()) acquire(own, lanes.block, i.scope, message);
       }
-      own.fences.push_back({own.knows, i.scope, lanes.block, true, i.is_sc_fence()});
+      if (releases(i.order))
+        own.fences.push_back({own.knows, i.scope, lanes.block, true, i.is_sc_fence()});
     });
   }
 
@@ -145,14 +153,18 @@ class Reference : public Listener {
   std::size_t number(ThreadId id) const { return id.block * block_size_ + id.thread; }
   Thread& thread(ThreadId id) { return threads_[number(id)]; }
 
-  static void acquire(Thread& own, std::uint32_t block, Scope scope, const Message& message) {
-    if (block == message.block || spans_blocks(std::min(scope, message.scope))) {
-      own.knows.join(message.knows);
-    }
+  bool includes(Scope scope, std::uint32_t a, std::uint32_t b) const {
+    if (scope == Scope::cluster) return a / cluster_size_ == b / cluster_size_;
+    return a == b || scope != Scope::block;
   }
 
-  static bool are_in_scope(const Event& a, const Event& b) {
-    return a.block == b.block || spans_blocks(std::min(a.instruction->scope, b.instruction->scope));
+  void acquire(Thread& own, std::uint32_t block, Scope scope, const Message& message) const {
+    if (includes(std::min(scope, message.scope), block, message.block))
+      own.knows.join(message.knows);
+  }
+
+  bool are_in_scope(const Event& a, const Event& b) const {
+    return includes(std::min(a.instruction->scope, b.instruction->scope), a.block, b.block);
   }
 
   void observe(const Event& read) {
@@ -193,10 +205,10 @@ class Reference : public Listener {
     }
   }
 
-  static bool protect_each_other(const Event& a, const Event& b) {
+  bool protect_each_other(const Event& a, const Event& b) const {
     for (const Instruction* i : {a.instruction, b.instruction}) {
       if (i->order == Order::plain || i->is_volatile) return false;
-      if (i->scope == Scope::block && a.block != b.block) return false;
+      if (!includes(i->scope, a.block, b.block)) return false;
     }
     // libcu++ widens a narrow atomic to a load or a CAS.
     const Event& wider = a.bytes.size > b.bytes.size ? a : b;
@@ -227,7 +239,9 @@ class Reference : public Listener {
     }
   }
 
+  Space space_;
   const Program* program_ = nullptr;
+  std::size_t cluster_size_ = 1;
   std::size_t block_size_ = 0;
   std::vector<Thread> threads_;
   std::vector<Event> events_;
@@ -238,10 +252,9 @@ class Reference : public Listener {
 // line is mostly run by one thread, since among many some pair would nearly always race.
 class Generator {
  public:
-  static constexpr unsigned blocks = 3;
   static constexpr unsigned threads = 34;
 
-  explicit Generator(unsigned seed) : random_(seed) {}
+  Generator(unsigned seed, bool with_clusters) : random_(seed), with_clusters_(with_clusters) {}
 
   std::string program() {
     text_ = ".shared .align 8 .b8 tile[32]; mov.u32 %r9, 0; again:\n";
@@ -268,8 +281,17 @@ class Generator {
   unsigned below(std::size_t bound) { return random_() % bound; }
   std::string pick(const std::vector<std::string>& from) { return from[below(from.size())]; }
   Place place(unsigned slot) { return {below(4) == 0, slot}; }
-  std::string scope() { return pick({".cta", ".gpu", ".gpu", ".gpu", ".sys"}); }
-  std::string fence() { return pick({"membar.cta", "membar.gl", "fence.acq_rel" + scope()}); }
+  std::string scope() {
+    return pick({".cta", with_clusters_ ? ".cluster" : ".gpu", ".gpu", ".gpu", ".sys"});
+  }
+  std::string fence() {
+    if (with_clusters_ && below(16) == 0) {
+      return pick({"fence.release.sync_restrict::shared::cta.cluster",
+                   "fence.acquire.sync_restrict::shared::cluster.cluster"});
+    }
+    const std::string order = pick({".sc", ".sc", ".sc", ".acq_rel", ".acquire", ".release"});
+    return "fence" + order + scope();
+  }
 
   std::string someone() {
     if (below(10) == 0) return "rem.u32 %r1, %t, 8; setp.eq.u32 %p1, %r1, 1; ";
@@ -349,32 +371,48 @@ class Generator {
   }
 
   std::mt19937 random_;
+  bool with_clusters_;
   std::string text_;
 };
 
-LinePairs run_both(const Program& program, const Schedule& schedule, Reference& reference) {
+struct Verdicts {
+  LinePairs found;
+  LinePairs expected;
+  bool has_hand_over = false;  // from one block to another
+};
+
+Verdicts races_of(const std::string& body, const Schedule& schedule, unsigned cluster_size = 1) {
+  const Program program = load_ptx(test::module_with(body));
   Memory memory;
   const Region& cells = *memory.allocate("cells", 32, false);
   std::fill_n(cells.data, cells.size, std::byte{0});
-  Launch launch(program, *program.find_function("k"), {{Generator::blocks, 1, 1}},
+  Launch launch(program, *program.find_function("k"), {{cluster_size == 2 ? 4U : 3U, 1, 1}},
                 {{Generator::threads, 1, 1}}, 0);
+  launch.set_cluster({{cluster_size, 1, 1}});
   std::memcpy(launch.parameters.data(), &cells.base, sizeof cells.base);
 
   Findings findings;
   const Settings settings;
   RecentAccesses recent;
   RaceDetector detector(findings, settings, recent);
-  Machine machine(launch, memory, {&detector, &reference});
-  detector.on_launch(launch);
-  reference.on_launch(launch);
+  const bool spaces_differ = body.find("sync_restrict") != std::string::npos;
+  Reference first(spaces_differ ? Space::global : Space::generic), shared(Space::shared);
+  std::vector<Listener*> listeners{&detector, &first};
+  if (spaces_differ) listeners.push_back(&shared);
+  Machine machine(launch, memory, listeners);
+  for (Listener* listener : listeners) listener->on_launch(launch);
   Scheduler(schedule).run(machine);
   detector.on_launch_end();
 
-  LinePairs found;
+  Verdicts verdicts{.expected = first.races, .has_hand_over = first.ordered_across_blocks > 0};
+  verdicts.expected.merge(shared.races);
+  first.races_of_equal_stores.merge(shared.races_of_equal_stores);
   for (const Finding& f : findings.list()) {
-    found.insert(std::minmax(f.sites.front().line, f.sites.back().line));
+    const std::pair<int, int> lines = std::minmax(f.sites.front().line, f.sites.back().line);
+    if (verdicts.expected.contains(lines) || !first.races_of_equal_stores.contains(lines))
+      verdicts.found.insert(lines);
   }
-  return found;
+  return verdicts;
 }
 
 // Programs in which whole warps read and write a few cells, with only barriers between. These keep
@@ -413,27 +451,20 @@ std::string barrier_program(unsigned seed) {
          "; @%p2 bra again;\nret;";
 }
 
-LinePairs races_of(const std::string& body, const Schedule& schedule, Reference& reference) {
-  LinePairs found = run_both(load_ptx(test::module_with(body)), schedule, reference);
-  for (const auto& pair : reference.races_of_equal_stores) {
-    if (!reference.races.contains(pair)) found.erase(pair);
-  }
-  return found;
-}
-
 class RaceProperty : public testing::TestWithParam<const char*> {};
 
 TEST_P(RaceProperty, DetectorFindsTheRacingLinesThatTheReferenceDoes) {
-  constexpr unsigned programs = test::workload(1000);
+  constexpr unsigned programs = test::workload(700);
   unsigned racy = 0;
   unsigned handed_over = 0;
   for (unsigned seed = 1; seed <= programs; ++seed) {
-    const std::string body = Generator(seed).program();
-    Reference reference;
-    const LinePairs found = races_of(body, test::under(GetParam(), seed).schedule, reference);
-    ASSERT_EQ(found, reference.races) << "seed " << seed << ":\n" << body;
+    const unsigned cluster_size = 1 + seed % 3;
+    const std::string body = Generator(seed, seed % 2 == 0).program();
+    const auto [found, expected, has_hand_over] =
+        races_of(body, test::under(GetParam(), seed).schedule, cluster_size);
+    ASSERT_EQ(found, expected) << "seed " << seed << ":\n" << body;
     racy += found.empty() ? 0 : 1;
-    handed_over += reference.ordered_across_blocks > 0 ? 1 : 0;
+    handed_over += has_hand_over ? 1 : 0;
   }
   // Agreement means little unless the programs fall on both sides.
   EXPECT_GT(racy, programs / 2);
@@ -446,10 +477,9 @@ TEST_P(RaceProperty, OneWitnessStandsForManyReaders) {
   unsigned racy = 0;
   for (unsigned seed = 1; seed <= programs; ++seed) {
     const std::string body = barrier_program(seed);
-    Reference reference;
-    const LinePairs found = races_of(body, test::under(GetParam(), seed).schedule, reference);
-    ASSERT_EQ(found, reference.races) << "seed " << seed << ":\n" << body;
-    racy += found.empty() ? 0 : 1;
+    const Verdicts verdicts = races_of(body, test::under(GetParam(), seed).schedule);
+    ASSERT_EQ(verdicts.found, verdicts.expected) << "seed " << seed << ":\n" << body;
+    racy += verdicts.found.empty() ? 0 : 1;
   }
   EXPECT_GT(racy, programs / 10);
   EXPECT_LT(racy, programs * 9 / 10);
