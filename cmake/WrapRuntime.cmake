@@ -2,6 +2,7 @@
 # wrapper with the signature that HEADER declares. It writes the linker's options to OPTIONS, and to
 # the current binary folder:
 #   runtime_wrappers.inc  ATOMLAB_WRAP(symbol, call, "name in reports", (parameters), arguments...)
+#   runtime_overlap_wrappers.inc  the same, for the calls that let two items of work overlap
 #   runtime_calls.inc     ATOMLAB_CALL(call), and a macro ATOMLAB_HAS_call
 # A call is a symbol without _ptsz or _ptds, which mark a default stream for each thread.
 function(atomlab_wrap_runtime header options_file)
@@ -33,6 +34,7 @@ function(atomlab_wrap_runtime header options_file)
   list(REMOVE_DUPLICATES calls)
 
   set(wrappers "")
+  set(overlap_wrappers "")
   set(wrapped ${wrapped_by_hand})
   foreach(symbol IN LISTS symbols)
     if(NOT DEFINED parameters_of_${symbol})
@@ -43,10 +45,18 @@ function(atomlab_wrap_runtime header options_file)
     string(REGEX REPLACE "[^,]*[ *]([A-Za-z0-9_]+) ?(,|$)" ", \\1" arguments "${parameters}")
     string(REGEX REPLACE "_pt(sz|ds)$" "" call ${symbol})
     string(REGEX REPLACE "^__|_v[0-9]$" "" name ${call})
-    string(APPEND wrappers "ATOMLAB_WRAP(${symbol}, ${call}, \"${name}\", (${parameters})${arguments})\n")
+    set(group wrappers)
+    if(call MATCHES "^cuda(StreamCreate|LaunchKernelExC|GraphLaunch)")
+      set(group overlap_wrappers)
+    endif()
+    string(APPEND ${group} "ATOMLAB_WRAP(${symbol}, ${call}, \"${name}\", (${parameters})${arguments})\n")
     list(APPEND wrapped ${symbol})
   endforeach()
   file(CONFIGURE OUTPUT runtime_wrappers.inc CONTENT "${wrappers}")
+  file(CONFIGURE OUTPUT runtime_overlap_wrappers.inc CONTENT "${overlap_wrappers}")
+  # The linker must be able to leave these out.
+  get_filename_component(folder ${header} DIRECTORY)
+  set_source_files_properties(${folder}/overlap_wrappers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
   set(table "")
   foreach(call IN LISTS calls)

@@ -83,7 +83,20 @@ Advice advise_on_streams(const Finding& finding) {
                           "cudaStreamWaitEvent.",
                           name_of(first.stream)),
               "streams"};
+    case Cause::before_dependency_wait:
+      return {
+          message,
+          "The second kernel is launched as a programmatic dependent, so it may start before "
+          "the first has ended, or before what that one wrote can be seen. This thread has not "
+          "waited yet.",
+          "Call cudaGridDependencySynchronize() before this access, in each thread that makes "
+          "it. Or launch the kernel without cudaLaunchAttributeProgrammaticStreamSerialization.",
+          "streams"};
     case Cause::graph_unordered:
+      if (!second.in_graph) {
+        return {message, "The copies of one batch may run in any order, or at once.",
+                "Put the second in a later call.", "streams"};
+      }
       return {
           message,
           "No path of the graph's edges leads from one to the other, so they may run at once.",

@@ -36,31 +36,36 @@ Operation operation_that(bool writes) {
   return {writes ? AccessKind::store : AccessKind::load, writes ? Op::store : Op::load};
 }
 
-void report_overrun(const Region& region, Word needed, bool writes, const OnStream& on) {
-  Device& device = Device::get();
-  const SourceLine line = Device::caller.trace().line();
-  const Party party{Party::call, std::string(Device::caller.name),
-                    device.streams.at(on.value_or(nullptr)).name};
-  device.simulator.report(
+void report_bad_copy(const Diagnosis& diagnosis, const Party& party, const HostTrace& caller,
+                     bool writes) {
+  const SourceLine line = caller.line();
+  Device::get().has_news = true;
+  Device::get().simulator.report(
       {.sites =
            {{.file = line.file, .line = line.line, .what = operation_that(writes), .party = party}},
-       .diagnosis = {.cause = Cause::copy_overrun,
-                     .kernel_went_on = true,
-                     .cell = cell_at(region, region.size, 1, 0),
-                     .quoted = std::to_string(needed)}});
+       .diagnosis = diagnosis});
 }
 
-// Null for pageable memory. Throws CallFailed unless the rows lie in one piece of memory.
+// Null for pageable memory. Throws CallFailed unless the rows lie in one piece of memory. A graph's
+// may be live again by the time that the copy runs.
 const Region* region_of(const Rows& rows, const cudaExtent& extent, bool writes,
-                        const OnStream& on) {
-  const Region* region = Device::get().simulator.memory().nearest(rows.address);
+                        const Stream& stream) {
+  Device& device = Device::get();
+  const Region* region = device.simulator.memory().nearest(rows.address);
   if (region == nullptr) {
     need(rows.address != 0 && rows.address < window::shared);
     return nullptr;
   }
-  need(!region->freed && !region->on_heap && rows.address >= region->base);
-  if (region->holds(rows.address, rows.span(extent))) return region;
-  report_overrun(*region, rows.address - region->base + rows.span(extent), writes, on);
+  need(!region->on_heap && rows.address >= region->base &&
+       (!region->freed || device.allocations.contains(region->base)));
+  const Word offset = rows.address - region->base, span = rows.span(extent);
+  if (span <= region->size && offset <= region->size - span) return region;
+  report_bad_copy({.cause = Cause::copy_overrun,
+                   .kernel_went_on = true,
+                   .cell = cell_at(*region, region->size, 1, 0),
+                   .quoted = std::to_string(offset + span)},
+                  {Party::call, std::string(Device::caller.name), stream.name},
+                  Device::caller.trace(), writes);
   throw CallFailed{cudaErrorInvalidValue};
 }
 
@@ -74,6 +79,12 @@ class Side {
 
   bool is_gone() const {
     return region_ != nullptr ? region_->freed : rows_.address >= window::shared;
+  }
+  void report_if_freed() const {
+    if (region_ == nullptr || !region_->freed) return;
+    report_bad_copy({.cause = Cause::use_after_free,
+                     .cell = cell_at(*region_, rows_.address - region_->base, 1, 0)},
+                    usage_->work->party, usage_->work->caller, usage_->what.writes());
   }
   Simulator::Bytes bytes() const {
     return {region_, region_ != nullptr ? address_ - region_->base : 0};
@@ -99,6 +110,8 @@ Progress run_transfer(const Transfer& transfer, const TaskPointer& task) {
   const auto [width, height, depth] = transfer.extent;
   Side to(transfer.to, true, task), from(transfer.from.value_or(Rows{}), false, task);
   if (to.is_gone() || from.is_gone()) {
+    to.report_if_freed();
+    from.report_if_freed();
     device.fail_for_good(cudaErrorIllegalAddress);
     return Progress::ended;
   }
@@ -134,34 +147,54 @@ HostWaits how_host_waits(const Region* to, const Region* from, bool is_memset, b
   return is_on_device(to) && from == nullptr ? HostWaits::for_earlier_work : HostWaits::to_the_end;
 }
 
-cudaError_t submit_transfer(Transfer transfer, cudaMemcpyKind kind, const OnStream& on) {
+// The host itself reads the source, now.
+void stage(Transfer& transfer, Rows& from) {
+  const auto* source = std::bit_cast<const std::byte*>(from.address);
+  transfer.staged =
+      std::make_shared<std::vector<std::byte>>(source, source + from.span(transfer.extent));
+  from.address = address_of(transfer.staged->data());
+}
+
+struct CheckedTransfer {
+  Action action;
+  HostWaits waits;
+};
+
+// Nothing if there is nothing to move.
+std::optional<CheckedTransfer> check_transfer(Transfer transfer, cudaMemcpyKind kind,
+                                              const OnStream& on, bool reads_at_call = false) {
   Device& device = Device::get();
   need(unsigned(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   const cudaExtent& extent = transfer.extent;
-  if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return cudaSuccess;
-  Stream& stream = device.streams.at(on.value_or(nullptr));
-  const Region* to = region_of(transfer.to, extent, true, on);
-  const Region* from = transfer.from ? region_of(*transfer.from, extent, false, on) : nullptr;
+  if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return std::nullopt;
+  const Stream& stream = device.streams.at(on.value_or(nullptr));
+  const Region* to = region_of(transfer.to, extent, true, stream);
+  const Region* from = transfer.from ? region_of(*transfer.from, extent, false, stream) : nullptr;
   if (transfer.from) Device::caller.mistake = FailedCall::Mistake::value;
   need(to != nullptr || !is_one_of(kind, cudaMemcpyHostToDevice, cudaMemcpyDeviceToDevice));
   need(from != nullptr || !is_one_of(kind, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice));
   Device::caller.mistake = FailedCall::Mistake::other;
   if (!on && stream.is_captured()) stream.capture->spoil(cudaErrorStreamCaptureUnsupported);
 
-  const HostWaits waits = how_host_waits(to, from, !transfer.from, on.has_value());
-  if (transfer.from && from == nullptr && waits == HostWaits::no &&
-      (!device.queue.is_idle() || device.runs_late()) && !stream.is_captured()) {
-    const auto* source = std::bit_cast<const std::byte*>(transfer.from->address);
-    transfer.staged =
-        std::make_shared<std::vector<std::byte>>(source, source + transfer.from->span(extent));
-    transfer.from->address = address_of(transfer.staged->data());
-  }
+  HostWaits waits = how_host_waits(to, from, !transfer.from, on.has_value());
+  if (reads_at_call && from != nullptr && !from->host_visible) waits = HostWaits::to_the_end;
+  const bool may_run_later = !device.queue.is_idle() || device.runs_late();
+  if (transfer.from && waits == HostWaits::no && !stream.is_captured() &&
+      (from == nullptr ? may_run_later : reads_at_call))
+    stage(transfer, *transfer.from);
+  const auto run = [transfer](const TaskPointer& task) { return run_transfer(transfer, task); };
+  return CheckedTransfer{Device::caller.action(transfer.from ? Action::copy : Action::fill, run),
+                         waits};
+}
+
+cudaError_t submit_transfer(const Transfer& transfer, cudaMemcpyKind kind, const OnStream& on) {
+  Device& device = Device::get();
+  const std::optional<CheckedTransfer> checked = check_transfer(transfer, kind, on);
+  if (!checked) return cudaSuccess;
   const TaskPointer task =
-      device.streams.submit(stream, Device::caller.action([transfer](const TaskPointer& own) {
-        return run_transfer(transfer, own);
-      }));
-  if (!task || waits == HostWaits::no) return cudaSuccess;
-  device.wait_for(task, waits == HostWaits::to_the_end);
+      device.streams.submit(device.streams.at(on.value_or(nullptr)), checked->action);
+  if (task && checked->waits != HostWaits::no)
+    device.wait_for(task, checked->waits == HostWaits::to_the_end);
   return cudaSuccess;
 }
 
@@ -231,30 +264,73 @@ constexpr auto from_symbol = [](void* to, const void* symbol, std::size_t size, 
   return copy_1d(to, in_variable(symbol, offset, kind, cudaMemcpyDeviceToHost), size, kind, on...);
 };
 
-void add_batches([[maybe_unused]] Calls& calls) {
 #if CUDART_VERSION >= 13000
-  calls.cudaMemcpyBatchAsync = [](void* const* to, const void* const* from,
-                                  const std::size_t* sizes, std::size_t count, auto*, std::size_t*,
-                                  std::size_t, cudaStream_t on) {
-    for (std::size_t n = 0; n < count; ++n)
-      copy_1d(to[n], from[n], sizes[n], cudaMemcpyDefault, on);
+
+// Nothing orders the copies of a batch among themselves. Their flags and locations are hints.
+class Batch {
+ public:
+  explicit Batch(cudaStream_t on) : on_(on), stream_(Device::get().streams.at(on)) {
+    Device::caller.job = FailedCall::Job::copy;
+    need(stream_.name.kind != StreamName::legacy);
+    if (stream_.is_captured()) stream_.capture->spoil(cudaErrorStreamCaptureUnsupported);
+  }
+
+  void add(const Transfer& transfer, cudaMemcpySrcAccessOrder order) {
+    need(order >= cudaMemcpySrcAccessOrderStream && order <= cudaMemcpySrcAccessOrderAny);
+    const std::optional<CheckedTransfer> checked = check_transfer(
+        transfer, cudaMemcpyDefault, on_, order == cudaMemcpySrcAccessOrderDuringApiCall);
+    if (!checked) return;
+    host_waits_ |= checked->waits != HostWaits::no;
+    copies_.push_back({checked->action});
+  }
+
+  cudaError_t submit() {
+    Device& device = Device::get();
+    std::vector<Chain>& chains = stream_.chains_for_batches;
+    while (chains.size() < copies_.size()) chains.push_back(device.queue.new_chain());
+    const TaskPointer end = device.streams.submit(stream_, copies_, chains, nullptr, false);
+    if (host_waits_) device.wait_for(end);
     return cudaSuccess;
-  };
-  calls.cudaMemcpy3DBatchAsync = [](std::size_t count, cudaMemcpy3DBatchOp* copies,
-                                    unsigned long long, cudaStream_t on) {
-    for (const cudaMemcpy3DBatchOp& copy : std::span(copies, count)) {
-      const auto rows_of = [&](const cudaMemcpy3DOperand& side) {
-        need(side.type == cudaMemcpyOperandTypePointer);
-        const Word pitch = std::max(side.op.ptr.rowLength, copy.extent.width);
-        return Rows{address_of(side.op.ptr.ptr), pitch,
-                    pitch * std::max(side.op.ptr.layerHeight, copy.extent.height)};
-      };
-      copy_rows(rows_of(copy.dst), rows_of(copy.src), copy.extent, cudaMemcpyDefault, on);
-    }
-    return cudaSuccess;
-  };
-#endif
+  }
+
+ private:
+  cudaStream_t on_;
+  Stream& stream_;
+  std::vector<Graph::Node> copies_;
+  bool host_waits_ = false;
+};
+
+cudaError_t copy_batch(void* const* to, const void* const* from, const std::size_t* sizes,
+                       std::size_t count, cudaMemcpyAttributes* attributes, std::size_t* firsts,
+                       std::size_t attribute_count, cudaStream_t on) {
+  Batch batch(on);
+  need(attributes != nullptr && firsts != nullptr && attribute_count != 0 &&
+       attribute_count <= count && firsts[0] == 0);
+  for (std::size_t n = 0, which = 0; n < count; ++n) {
+    if (which + 1 < attribute_count && firsts[which + 1] == n) ++which;
+    batch.add({{address_of(to[n])}, Rows{address_of(from[n])}, {sizes[n], 1, 1}},
+              attributes[which].srcAccessOrder);
+  }
+  return batch.submit();
 }
+
+cudaError_t copy_3d_batch(std::size_t count, cudaMemcpy3DBatchOp* copies, unsigned long long flags,
+                          cudaStream_t on) {
+  Batch batch(on);
+  need(copies != nullptr && flags == 0);
+  for (const cudaMemcpy3DBatchOp& copy : std::span(copies, count)) {
+    const auto rows_of = [&](const cudaMemcpy3DOperand& side) {
+      need(side.type == cudaMemcpyOperandTypePointer);
+      const Word pitch = std::max(side.op.ptr.rowLength, copy.extent.width);
+      return Rows{address_of(side.op.ptr.ptr), pitch,
+                  pitch * std::max(side.op.ptr.layerHeight, copy.extent.height)};
+    };
+    batch.add({rows_of(copy.dst), rows_of(copy.src), copy.extent}, copy.srcAccessOrder);
+  }
+  return batch.submit();
+}
+
+#endif
 
 }  // namespace
 
@@ -282,7 +358,10 @@ void add_copy_calls(Calls& calls) {
        [](cudaPitchedPtr to, int value, cudaExtent extent, auto... on) {
          return fill_rows(rows_at(to), value, extent, stream_in(on...));
        });
-  add_batches(calls);
+#if CUDART_VERSION >= 13000
+  calls.cudaMemcpyBatchAsync = copy_batch;
+  calls.cudaMemcpy3DBatchAsync = copy_3d_batch;
+#endif
 }
 
 }  // namespace atomlab::sim

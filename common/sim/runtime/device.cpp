@@ -9,21 +9,31 @@
 
 #include "sim/runtime/control.hpp"
 #include "sim/runtime/fatbin.hpp"
-#include "sim/runtime/host_watch.hpp"
+#include "sim/runtime/nudger.hpp"
 #include "sim/runtime/standalone.hpp"
+#include "sim/runtime/system_calls.hpp"
 
 // The linker is told to make the first of these another name for one of the rest.
 extern "C" {
 [[gnu::weak]] extern const unsigned atomlab_architecture;
 extern const unsigned atomlab_sm_75 = 75, atomlab_sm_80 = 80, atomlab_sm_86 = 86,
                       atomlab_sm_87 = 87, atomlab_sm_89 = 89, atomlab_sm_90 = 90;
+
+[[gnu::weak]] extern const bool atomlab_links_overlap_calls;  // see overlap_wrappers.cpp
 }
 
 namespace atomlab::sim {
 namespace {
 
-// A program may yet create a second stream, so this many warps' accesses are recorded in case.
-constexpr Word accesses_recorded_on_spec = 200'000;
+void refuse_writes_of_read_only_memory(Device& device, const Footprint& footprint) {
+  for (const auto& [page, mark] : footprint.marks) {
+    const Word address = page * host_page_bytes + mark.bytes.first_shared_with({});
+    const Region* region = device.simulator.memory().nearest(address);
+    if (mark.usage->what.writes() && region != nullptr && region->is_adopted &&
+        (device.allocations.at(region->base).flags & cudaHostRegisterReadOnly) != 0)
+      device.refuse({"the device writes memory that was registered with cudaHostRegisterReadOnly"});
+  }
+}
 
 const DeviceModel& chosen_model() {
   return *find_device(&atomlab_architecture != nullptr ? atomlab_architecture
@@ -35,6 +45,7 @@ const DeviceModel& chosen_model() {
 thread_local cudaError_t Device::last_error = cudaSuccess;
 thread_local Caller Device::caller;
 thread_local bool Device::is_in_host_function = false;
+thread_local bool Device::is_own_sleep = false;
 
 Device& Device::get() {
   static Device& device = *new Device;  // never destroyed: static destructors make CUDA calls too
@@ -42,24 +53,19 @@ Device& Device::get() {
 }
 
 Device::Device()
-    : model(chosen_model()),
-      pending(simulator.memory(), queue.host,
-              [this](Finding finding) {
-                has_news = true;
-                simulator.report(std::move(finding));
-              }),
-      accesses_to_record(accesses_recorded_on_spec) {
+    : model(chosen_model()), pending(simulator.memory(), queue, [this](Finding finding) {
+        has_news = true;
+        simulator.report(std::move(finding));
+      }) {
   simulator.on_status = [this](const Status& status) { status_line.show(status); };
-  queue.before_turn = [this] {
-    guard_is_stale = true;
-    guard.open();
-  };
+  queue.before_turn = [this] { watch.catch_up(); };
+  queue.on_waited = [this](Chain chain, Word number) { pending.retire(chain, number); };
   queue.yield = [this](bool must) {
     const bool has_company = has_other_threads();
     if (!must && !has_company) return false;
     return_to_host();
     mutex.unlock();
-    std::this_thread::sleep_for(std::chrono::microseconds(100));
+    pause(std::chrono::microseconds(100));
     mutex.lock();
     if (simulator.deadline().has_passed()) refuse(simulator.deadline().refusal("the program"));
     return has_company;
@@ -111,6 +117,7 @@ Allocation& Device::allocate(std::size_t size, Allocation::Kind kind) {
   Region* region = simulator.memory().allocate(name, size, kind != Allocation::device);
   if (region == nullptr) throw CannotSimulate("the host has no memory left for " + name);
   region->anonymous = true;
+  if (region->host_visible) watch.add(*region);
   return allocations[region->base] = {region, kind};
 }
 
@@ -120,8 +127,13 @@ void Device::free(Word address) {
   Allocation& allocation = found.mapped();
   if (allocation.pool)
     allocation.pool->attributes[cudaMemPoolAttrUsedMemCurrent] -= allocation.region->size;
-  if (allocation.region->host_visible) queue.before_turn();
+  if (allocation.region->host_visible) watch.forget(*allocation.region);
   simulator.free(*allocation.region);
+}
+
+GraphMemory::~GraphMemory() {
+  region.freed = false;
+  Device::get().free(region.base);
 }
 
 Region* Device::region_at(const void* pointer) {
@@ -137,35 +149,55 @@ Allocation::Kind Device::kind_of(const Region& region) const {
 }
 
 void Device::wait_for(const TaskPointer& task, bool to_its_end) {
-  if (task && !task->is_known_to(queue.host)) {
+  if (task && !task->is_known_to(queue.host())) {
     queue.finish(*task);
-    to_its_end ? task->make_known_to(queue.host) : queue.host.join(task->after);
-    pending.retire(queue.is_idle() && streams.unfinished().empty());
-    guard_is_stale = true;
+    to_its_end ? queue.host_learns(*task) : queue.host_learns(task->after);
+    if (!queue.has_unwaited()) pending.retire_all();
   }
   flush_output();
   need(sticky_error == cudaSuccess, sticky_error);
 }
 
 void Device::wait_for_all() {
-  std::vector<TaskPointer> tasks = streams.unfinished();
+  std::vector<TaskPointer> tasks = queue.unwaited();
   if (runs_late()) std::ranges::sort(tasks, std::greater{}, &Work::number);  // the newest overtakes
   for (const TaskPointer& task : tasks) wait_for(task);
 }
 
+bool Device::may_seem_ready(const Task& task) {
+  const auto [chain, number] = task.effort;
+  if (number <= had_time_until || queue.host().knows(chain, number)) return true;
+  Word& latest = queried[chain];
+  return std::exchange(latest, std::max(latest, number)) >= number;
+}
+
+bool Device::may_overlap_work() const {
+  return &atomlab_links_overlap_calls != nullptr || streams.has_several();
+}
+
 void Device::add_footprint(Footprint footprint) {
-  if (simulator.settings().check) pending.add(std::move(footprint));
+  if (!simulator.settings().check) return;
+  if (has_read_only_memory) refuse_writes_of_read_only_memory(*this, footprint);
+  watch.note_device_writes(footprint);
+  pending.add(std::move(footprint));
 }
 
 void Device::fail_for_good(cudaError_t error) {
   sticky_error = error;
-  pending.retire(true);  // the calls that would wait for it now fail at once
+  pending.retire_all();  // the calls that would wait for it now fail at once
   queue.drop_all();
+}
+
+void Device::enter_from_host() {
+  watch.catch_up();
+  queue.hear_host_functions();
+  if (const Word now = sleeps_of_host(); std::exchange(sleeps, now) != now)
+    had_time_until = queue.added();
 }
 
 void Device::return_to_host() {
   status_line.hide();
-  if (system_calls == 0 && std::exchange(guard_is_stale, false)) guard_pending_memory(*this);
+  watch.refresh();
   if (!queue.is_idle()) keep_work_moving(*this);
   if (std::exchange(has_news, false) && on_progress) on_progress(false);
 }
@@ -174,6 +206,12 @@ void Device::return_to_host() {
 bool Device::has_other_threads() const {
   std::error_code ignored;
   return std::filesystem::hard_link_count("/proc/self/task", ignored) > (has_nudger ? 4U : 3U);
+}
+
+void Device::pause(std::chrono::microseconds time) {
+  is_own_sleep = true;
+  std::this_thread::sleep_for(time);
+  is_own_sleep = false;
 }
 
 void Device::flush_output() {
@@ -231,12 +269,11 @@ void begin_record(const Settings& settings) {
   Device& device = Device::get();
   const std::scoped_lock lock(device.mutex);
   device.queue.drop_all();
-  for (const TaskPointer& task : device.streams.unfinished())
-    task->make_known_to(device.queue.host);
+  for (const TaskPointer& task : device.queue.unwaited()) device.queue.host_learns(*task);
   device.streams.number_from_one();
-  device.pending.retire(true);
-  device.guard.open();
-  device.accesses_to_record = accesses_recorded_on_spec;
+  device.pending.retire_all();
+  device.watch.renew_budgets();
+  device.watch.refresh();
   device.simulator.begin(settings);
   device.status_line.restart();
   device.failed_calls.clear();

@@ -1,14 +1,16 @@
 // What the CUDA runtime would know: the registered modules, and the state of the one device.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <mutex>
 
+#include "sim/runtime/host_watch.hpp"
 #include "sim/runtime/status_line.hpp"
 #include "sim/runtime/streams.hpp"
 #include "sim/session/simulator.hpp"
-#include "sim/streams/page_guard.hpp"
+#include "sim/streams/pending.hpp"
 
 namespace atomlab::sim {
 
@@ -30,6 +32,7 @@ struct Symbol {
 
 struct Pool {
   std::map<cudaMemPoolAttr, std::uint64_t> attributes;
+  std::uint64_t most_bytes = 0;  // or 0 for no limit
 };
 
 struct Allocation {
@@ -38,7 +41,8 @@ struct Allocation {
   Kind kind = device;
   unsigned flags = 0;
   std::shared_ptr<Pool> pool;
-  bool is_a_graphs = false;
+  std::weak_ptr<GraphMemory> of_graph;
+  std::shared_ptr<GraphMemory> while_live;  // by the order of the calls, whatever has run yet
 };
 
 // The runtime call that a thread is making.
@@ -54,8 +58,8 @@ struct Caller {
   }
   HostTrace trace() const { return HostTrace::from(returns_to, true); }
   // An action in this call's name.
-  Action action(decltype(Action::run) run) const {
-    return {{Party::call, std::string(name)}, trace(), std::move(run)};
+  Action action(Action::Kind kind, decltype(Action::run) run) const {
+    return {kind, {Party::call, std::string(name)}, trace(), std::move(run)};
   }
 };
 
@@ -77,11 +81,19 @@ struct Device {
   void wait_for(const TaskPointer& task, bool to_its_end = true);
   void wait_for_all();
   bool runs_late() const { return simulator.settings().schedule.kind == Schedule::late; }
+  // Whether a query may say that the task is over. The first that finds work before it which
+  // nothing has waited for may not, so that a program which ignores the answer has waited for
+  // nothing.
+  bool may_seem_ready(const Task& task);
+  bool may_overlap_work() const;
   void add_footprint(Footprint footprint);
   void fail_for_good(cudaError_t error);
+  // At the start of a call: takes in what the program's own code has done since the last.
+  void enter_from_host();
   // Before the program's own code runs again: guards the pending memory, and reports what is new.
   void return_to_host();
   bool has_other_threads() const;
+  static void pause(std::chrono::microseconds time);  // which is no sleep of the program's
 
   void flush_output();
   void note_failure(cudaError_t error);
@@ -105,11 +117,12 @@ struct Device {
   WorkQueue queue;
   Streams streams{queue};
   PendingWork pending;
-  PageGuard guard;
-  bool guard_is_stale = false;
-  std::atomic<unsigned> system_calls = 0;  // under way on guarded memory, which stays open for them
+  HostWatch watch{*this};
   std::atomic<bool> has_nudger = false;
-  Word accesses_to_record = 0;  // on the device's own memory, while there is only one stream
+  std::map<Chain, Word> queried;  // the latest work that a query has found unfinished
+  Word sleeps = 0;                // of the host, as of its last call
+  Word had_time_until = 0;        // the number of the last work before such a sleep
+  bool has_read_only_memory = false;
 
   std::vector<FailedCall> failed_calls;
   std::optional<Refusal> refusal;
@@ -122,6 +135,7 @@ struct Device {
   static thread_local cudaError_t last_error;
   static thread_local Caller caller;
   static thread_local bool is_in_host_function;
+  static thread_local bool is_own_sleep;
 };
 
 }  // namespace atomlab::sim

@@ -7,7 +7,8 @@
 namespace atomlab::sim {
 namespace {
 
-// What the program may set and read back, and that changes nothing here.
+// What the program may set and read back, and that changes only speed: how the host waits, and how
+// the cache is split. Host memory is always mapped.
 struct Preferences {
   unsigned flags = 0;
   cudaFuncCache cache = cudaFuncCachePreferNone;
@@ -27,6 +28,8 @@ std::size_t limit_of(cudaLimit limit) {
   }
 }
 
+// Launches read the sizes of the stack and the heap. No output of printf is ever lost, and the
+// other limits are about speed or dynamic parallelism.
 cudaError_t set_limit(cudaLimit limit, std::size_t value) {
   Device& device = Device::get();
   limit_of(limit);
@@ -51,10 +54,9 @@ cudaError_t synchronise_device() {
 // The pools' memory stays, and so does the error of a kernel that has faulted.
 cudaError_t reset() {
   Device& device = Device::get();
-  for (const TaskPointer& task : device.streams.unfinished()) device.queue.finish(*task);
+  for (const TaskPointer& task : device.queue.unwaited()) device.queue.finish(*task);
   if (device.sticky_error != cudaSuccess) return cudaSuccess;
   device.wait_for_all();
-  device.queue.before_turn();
   for (const auto& [address, allocation] : std::map(device.allocations)) {
     if (!allocation.pool) device.free(address);
   }
@@ -100,7 +102,10 @@ void add_device_calls(Calls& calls) {
   calls.cudaGetDevice = [](int* n) { return answer(n, 0); };
   calls.cudaChooseDevice = [](int* n, auto) { return answer(n, 0); };
   calls.cudaSetDevice = choose_device;
-  calls.cudaInitDevice = [](int device, auto...) { return choose_device(device); };
+  calls.cudaInitDevice = [](int device, unsigned device_flags, unsigned flags) {
+    need_device(device);
+    return flags == cudaInitDeviceFlagsAreValid ? set_flags(device_flags) : cudaSuccess;
+  };
   calls.cudaSetValidDevices = [](int* devices, int count) {
     for (int n = 0; n < count; ++n) need_device(devices[n]);
     return cudaSuccess;
@@ -127,10 +132,11 @@ void add_device_calls(Calls& calls) {
   calls.cudaDeviceGetCacheConfig = [](cudaFuncCache* cache) {
     return answer(cache, preferences.cache);
   };
-  calls.cudaDeviceSetSharedMemConfig = succeed;
   calls.cudaDeviceGetSharedMemConfig = []<class Banks>(Banks* banks) {
-    return answer(banks, Banks(1));
-  };  // four bytes wide
+    return answer(banks, Banks(1));  // four bytes wide
+  };
+  // Banks, caches and profilers change no result.
+  calls.cudaDeviceSetSharedMemConfig = succeed;
   calls.cudaCtxResetPersistingL2Cache = succeed;
   calls.cudaProfilerStart = succeed;
   calls.cudaProfilerStop = succeed;

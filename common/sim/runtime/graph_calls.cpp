@@ -33,45 +33,61 @@ Handles<Handle, Object>& graph_handles() {
 constexpr auto graphs = graph_handles<cudaGraph_t, Graph>;
 constexpr auto ready_graphs = graph_handles<cudaGraphExec_t, ReadyGraph>;
 
-cudaError_t instantiate(cudaGraphExec_t* handle, cudaGraph_t graph, unsigned long long flags) {
+// Uploading and priorities only change the speed. A launch from the device is refused when a kernel
+// makes one.
+cudaError_t instantiate(cudaGraphExec_t* handle, cudaGraph_t source, unsigned long long flags) {
+  Graph& graph = *graphs().at(source);
+  need(flags / 2 < cudaGraphInstantiateFlagUseNodePriority);  // the highest
+  need(!graph.has_memory_nodes() || graph.executable.expired(), cudaErrorNotSupported);
   const auto ready = std::make_shared<ReadyGraph>();
-  ready->take(*graphs().at(graph));
+  ready->take(graph);
   ready->flags = flags;
+  graph.executable = ready;
   return ready_graphs().add(handle, ready);
+}
+
+void allocate_and_free(const ReadyGraph& ready) {
+  const auto while_live = [](const std::shared_ptr<GraphMemory>& memory) -> auto& {
+    return Device::get().allocations.at(memory->region.base).while_live;
+  };
+  const Graph& graph = ready.graph;
+  const bool frees_first = (ready.flags & cudaGraphInstantiateFlagAutoFreeOnLaunch) != 0;
+  for (const auto& memory : graph.allocates) need(frees_first || !while_live(memory));
+  for (const auto& memory : graph.frees)
+    need(graph.allocates.contains(memory) || while_live(memory));
+  for (const auto& memory : graph.allocates) while_live(memory) = memory;
+  for (const auto& memory : graph.frees) while_live(memory).reset();
 }
 
 // A launch also waits for the graph's last one, whichever stream that was on.
 cudaError_t launch_graph(cudaGraphExec_t handle, cudaStream_t on) {
-  Device& device = Device::get();
-  ReadyGraph& ready = *ready_graphs().at(handle);
-  Stream& stream = device.streams.at(on);
+  Streams& streams = Device::get().streams;
+  const std::shared_ptr<ReadyGraph> ready = ready_graphs().at(handle);
+  Stream& stream = streams.at(on);
   if (stream.is_captured()) stream.capture->spoil(cudaErrorStreamCaptureUnsupported);
-  const TaskPointer start = device.streams.submit(stream, {}, {ready.last_launch});
-  std::vector<TaskPointer> tasks;
-  for (const Graph::Node& node : ready.graph.nodes) {
-    const auto task = std::make_shared<Task>();
-    task->party = {node.action.party.kind, node.action.party.name, stream.name, true};
-    task->caller = node.action.caller;
-    task->run = node.action.run;
-    task->chain = ready.chains[tasks.size()];
-    task->graph_launch = start->number;
-    task->awaited = {start};
-    for (const std::size_t earlier : node.after) task->awaited.push_back(tasks[earlier]);
-    device.queue.add(tasks.emplace_back(task));
-  }
-  ready.last_launch = device.streams.submit(stream, {}, std::move(tasks));
+  allocate_and_free(*ready);
+  ready->last_launch =
+      streams.submit(stream, ready->graph.nodes, ready->chains, ready->last_launch, true);
   return cudaSuccess;
 }
 
+cudaGraphExecUpdateResult compare_graphs(const Graph& old, const Graph& graph) {
+  const auto agree_in = [&](auto part) {
+    return std::ranges::equal(old.nodes, graph.nodes, {}, part, part);
+  };
+  if (!agree_in(&Graph::Node::after)) return cudaGraphExecUpdateErrorTopologyChanged;
+  return agree_in([](const Graph::Node& node) { return node.action.kind; })
+             ? cudaGraphExecUpdateSuccess
+             : cudaGraphExecUpdateErrorNodeTypeChanged;
+}
+
 cudaError_t update_graph(cudaGraphExec_t handle, cudaGraph_t source,
-                         cudaGraphExecUpdateResultInfo* result) {
+                         cudaGraphExecUpdateResultInfo* info) {
   ReadyGraph& ready = *ready_graphs().at(handle);
   const Graph& graph = *graphs().at(source);
-  const bool fits = std::ranges::equal(ready.graph.nodes, graph.nodes, {}, &Graph::Node::after,
-                                       &Graph::Node::after);
-  offer(result, cudaGraphExecUpdateResultInfo{fits ? cudaGraphExecUpdateSuccess
-                                                   : cudaGraphExecUpdateErrorTopologyChanged});
-  need(fits, cudaErrorGraphExecUpdateFailure);
+  const cudaGraphExecUpdateResult result = compare_graphs(ready.graph, graph);
+  offer(info, cudaGraphExecUpdateResultInfo{result});
+  need(result == cudaGraphExecUpdateSuccess, cudaErrorGraphExecUpdateFailure);
   ready.graph = graph;
   return cudaSuccess;
 }
@@ -92,7 +108,13 @@ cudaError_t list_nodes(cudaGraph_t handle, cudaGraphNode_t* list, std::size_t* c
 
 constexpr auto describe_capture = [](cudaStream_t on, cudaStreamCaptureStatus* status,
                                      unsigned long long* id, auto*... rest) {
-  const Stream& stream = Device::get().streams.at(on);
+  Device& device = Device::get();
+  const Stream& stream = device.streams.at(on);
+  need(device.streams.capture_in_the_way(stream) == nullptr, cudaErrorStreamCaptureImplicit);
+  if (stream.is_captured() && ((rest != nullptr) || ...))
+    device.refuse_call(
+        "the program asks for the graph or the nodes of a capture that is under way, which is not "
+        "supported");
   (offer(rest, std::remove_pointer_t<decltype(rest)>{}), ...);
   if (!stream.is_captured()) return answer(status, cudaStreamCaptureStatusNone);
   offer(id, stream.capture->id);
@@ -133,6 +155,7 @@ void add_capture_calls(Calls& calls) {
 void add_graph_calls(Calls& calls) {
   add_capture_calls(calls);
   calls.cudaGraphClone = [](cudaGraph_t* clone, cudaGraph_t graph) {
+    need(!graphs().at(graph)->has_memory_nodes(), cudaErrorNotSupported);
     return graphs().add(clone, std::make_shared<Graph>(*graphs().at(graph)));
   };
   calls.cudaGraphGetNodes = list_nodes<false>;
@@ -150,10 +173,14 @@ void add_graph_calls(Calls& calls) {
     return answer(flags, ready_graphs().at(handle)->flags);
   };
   calls.cudaGraphExecUpdate = update_graph;
-  calls.cudaGraphUpload = succeed;
+  calls.cudaGraphUpload = [](cudaGraphExec_t handle, cudaStream_t on) {
+    ready_graphs().at(handle);
+    Device::get().streams.at(on);
+    return cudaSuccess;  // it only makes the first launch quicker
+  };
   calls.cudaGraphLaunch = launch_graph;
   calls.cudaGraphExecDestroy = [](cudaGraphExec_t handle) { return ready_graphs().remove(handle); };
-  calls.cudaDeviceGraphMemTrim = succeed;
+  calls.cudaDeviceGraphMemTrim = succeed;  // no memory is kept that a graph cannot use
 }
 
 }  // namespace atomlab::sim

@@ -1,200 +1,182 @@
 #include "sim/runtime/host_watch.hpp"
 
-#include <ucontext.h>
-
-#include <cerrno>
-#include <csignal>
-#include <cstring>
+#include <algorithm>
+#include <fstream>
 #include <utility>
 
-#include "sim/streams/host_instruction.hpp"
+#include "sim/runtime/device.hpp"
+#include "sim/runtime/host_faults.hpp"
 
 namespace atomlab::sim {
 namespace {
 
-// Null until a page has been protected, so that no system call constructs the device.
-std::atomic<Device*> watched_device = nullptr;
+constexpr Word pages_opened_for_simulator = 32;
 
-// A host function is in its stream's order, which the host's clock does not know.
-void check_host_access(Device& device, Word address, Word size, bool writes,
-                       const std::function<HostTrace()>& trace) {
-  if (!Device::is_in_host_function)
-    device.guard_is_stale |= device.pending.on_host_access(address, size, writes, trace);
-}
+// A page is let loose after so many faults that found nothing, and sooner once there have been
+// many.
+constexpr Word patient_faults = 2048, hasty_faults = 16, faults_before_haste = 16'384;
 
-// A kernel may have been waiting for what the host has just done.
-void after_host_access(Device& device) {
-  if (!Device::caller.name.empty()) return;  // the call will see to it
-  if (!Device::is_in_host_function) device.queue.pump();
-  device.return_to_host();
-}
-
-#ifdef __x86_64__
-
-constexpr greg_t trap_flag = 0x100;
-constexpr greg_t direction_flag = 0x400;
-constexpr greg_t fault_was_a_write = 2;
-
-struct sigaction earlier_on_fault, earlier_on_trap;
-
-// The pages that are open for this thread's next instruction. It holds the device's lock meanwhile.
-struct Step {
-  std::array<Word, 64> pages;
-  std::size_t count;
-};
-thread_local Step step;
-
-void pass_on(const struct sigaction& earlier, int signal, siginfo_t* info, void* context) {
-  if ((earlier.sa_flags & SA_SIGINFO) != 0) return earlier.sa_sigaction(signal, info, context);
-  if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN)
-    return earlier.sa_handler(signal);
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-// Stepping would take a trap for every byte. Returns false if it has to be stepped all the same.
-bool run_repeated(Device& device, const HostInstruction& instruction, greg_t* registers,
-                  const std::function<HostTrace()>& trace) {
-  if (instruction.kind == HostInstruction::single || (registers[REG_EFL] & direction_flag) != 0)
-    return false;
-  const bool moves = instruction.kind == HostInstruction::repeated_move;
-  const Word size = registers[REG_RCX] * instruction.bytes;
-  if (moves) check_host_access(device, registers[REG_RSI], size, false, trace);
-  check_host_access(device, registers[REG_RDI], size, true, trace);
-  device.queue.before_turn();
-  auto* const to = std::bit_cast<std::byte*>(registers[REG_RDI]);
-  if (moves) std::memmove(to, std::bit_cast<const void*>(registers[REG_RSI]), size);
-  for (Word at = 0; !moves && at < size; at += instruction.bytes)
-    store_bytes(to + at, instruction.bytes, registers[REG_RAX]);
-  if (moves) registers[REG_RSI] += size;
-  registers[REG_RDI] += size;
-  registers[REG_RCX] = 0;
-  registers[REG_RIP] += instruction.length;
-  return true;
-}
-
-void on_fault(int signal, siginfo_t* info, void* context) {
-  Device& device = *watched_device;
-  const int saved_errno = errno;
-  greg_t* const registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
-  const Word address = address_of(info->si_addr);
-  std::unique_lock lock(device.mutex);
-  if (info->si_code != SEGV_ACCERR || !device.guard.guards(address, 1)) {
-    const Region* region =
-        info->si_code == SEGV_ACCERR ? device.simulator.memory().nearest(address) : nullptr;
-    const bool was_opened_meanwhile = region != nullptr && !region->freed && !region->is_adopted &&
-                                      region->holds(address - address % host_page_bytes, 1);
-    thread_local Word retried = 0;
-    const bool is_worth_a_retry =
-        was_opened_meanwhile || (region != nullptr && std::exchange(retried, address) != address);
-    lock.unlock();
-    if (!is_worth_a_retry) pass_on(earlier_on_fault, signal, info, context);
-    return;
+bool has_debugger() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;) {
+    if (word == "TracerPid:") return status >> word && word != "0";
   }
-
-  const auto* const code = std::bit_cast<const std::uint8_t*>(registers[REG_RIP]);
-  const auto trace = [code] { return HostTrace::from(code, false); };
-  const HostInstruction instruction = decode_host_instruction(code);
-  if (step.count == 0 && run_repeated(device, instruction, registers, trace)) {
-    after_host_access(device);
-  } else {
-    // An access that began on the page before faults at this one's first byte.
-    const Word size = step.count > 0 ? 1 : instruction.bytes;
-    check_host_access(device, address, size, (registers[REG_ERR] & fault_was_a_write) != 0, trace);
-    PageGuard::set(address / host_page_bytes, PageRights::all);
-    if (step.count == 0) lock.release();
-    step.pages.at(step.count++) = address / host_page_bytes;
-    registers[REG_EFL] |= trap_flag;
-  }
-  errno = saved_errno;
-}
-
-void on_trap(int signal, siginfo_t* info, void* context) {
-  if (step.count == 0) return pass_on(earlier_on_trap, signal, info, context);
-  Device& device = *watched_device;
-  const int saved_errno = errno;
-  const std::scoped_lock lock(std::adopt_lock, device.mutex);
-  static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL] &= ~trap_flag;
-  for (const Word page : std::span(step.pages.data(), std::exchange(step.count, 0)))
-    PageGuard::set(page, device.pending.rights_to(page));
-  after_host_access(device);
-  errno = saved_errno;
-}
-
-// The program may have put a handler of its own in place since the last time.
-void catch_signal(int signal, void (*handler)(int, siginfo_t*, void*), struct sigaction& earlier) {
-  struct sigaction action{}, before{};
-  action.sa_sigaction = handler;
-  action.sa_flags = SA_SIGINFO | SA_NODEFER;
-  sigaction(signal, &action, &before);
-  if (before.sa_sigaction != handler) earlier = before;
-}
-
-#endif
-
-void nudge(Device& device) {
-  using Timer = std::chrono::steady_clock;
-  for (Timer::time_point moved = Timer::now();;) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    const std::scoped_lock lock(device.mutex);
-    if (device.queue.is_idle()) {
-      device.has_nudger = false;
-      return;
-    }
-    if (device.simulator.deadline().has_passed())
-      device.refuse(device.simulator.deadline().refusal("the program"));
-    if (device.queue.pump() != Progress::waits) moved = Timer::now();
-    if (Timer::now() - moved > patience && !device.queue.release_all())
-      device.queue.end_bounded_waits();
-    device.return_to_host();
-  }
+  return false;
 }
 
 }  // namespace
 
-void guard_pending_memory([[maybe_unused]] Device& device) {
-#ifdef __x86_64__
-  if (device.pending.has_host_pages()) {
-    link_system_calls();
-    watched_device = &device;
-    catch_signal(SIGSEGV, on_fault, earlier_on_fault);
-    catch_signal(SIGTRAP, on_trap, earlier_on_trap);
+HostWatch::HostWatch(Device& device)
+    : device_(device), unset_([&device](const Region& region, Word offset, Word size) {
+        device.simulator.note_copy({&region, offset}, {nullptr, 0}, size);
+      }) {
+  device.pending.on_change = [this](Word page) { mark_stale({page, page + 1}); };
+  guard_.on_unguarded = [this](PageRange pages) {
+    unset_.note_write(pages.address(), pages.bytes());
+    device_.pending.on_unwatched(pages);
+  };
+}
+
+void HostWatch::add(const Region& region) {
+  static const bool is_debugged = has_debugger();  // it would stop at each first store
+  if (!can_watch_host || is_debugged || !device_.simulator.settings().check)
+    return device_.simulator.note_copy({&region, 0}, {nullptr, 0}, region.size);
+  unset_.add(region);
+  mark_stale(PageRange::around(region.base, region.size));
+}
+
+void HostWatch::forget(const Region& region) {
+  catch_up();
+  if (!region.is_adopted) unset_.forget(region);
+  const PageRange pages = PageRange::around(region.base, region.size);
+  guard_.open(pages, PageRights::all);
+}
+
+void HostWatch::note_device_writes(const Footprint& footprint) {
+  for (const auto& [page, mark] : footprint.marks) {
+    if (mark.usage->what.access == AccessKind::store) unset_.note_device_write(page, mark.bytes);
   }
-  device.guard.close(device.pending);
-#endif
 }
 
-void keep_work_moving(Device& device) {
-  if (!device.has_nudger.exchange(true)) std::thread(nudge, std::ref(device)).detach();
+void HostWatch::renew_budgets() {
+  unset_.renew_budget();
+  all_harmless_faults_ = 0;
 }
 
-void SystemCall::will_use(const void* buffer, std::size_t size) {
-  Device* const device = watched_device;
-  if (device == nullptr || has_opened_ || Device::is_in_host_function) return;
-  if (!device->guard.is_closed() && !device->has_nudger && device->system_calls == 0) return;
-  const std::scoped_lock lock(device->mutex);
-  if (!device->pending.is_near(address_of(buffer), size)) return;
-  has_opened_ = true;
-  ++device->system_calls;
-  device->queue.before_turn();
+void HostWatch::mark_stale(PageRange pages) {
+  if (pages.first == pages.end) return;
+  if (!stale_.empty() && stale_.back().first <= pages.first && pages.first <= stale_.back().end) {
+    stale_.back().end = std::max(stale_.back().end, pages.end);
+  } else {
+    stale_.push_back(pages);
+  }
 }
 
-void SystemCall::has_used(const void* buffer, std::size_t size, bool writes) const {
-  if (!has_opened_ || size == 0) return;
-  Device& device = *watched_device;
-  const std::scoped_lock lock(device.mutex);
-  check_host_access(device, address_of(buffer), size, writes,
-                    [this] { return HostTrace::from(returns_to_, true); });
+void HostWatch::catch_up() {
+  harmless_faults_.clear();
+  for (const auto& [page, loose] : std::exchange(loose_, {})) {
+    mark_stale({page, page + 1});
+    const Word start = page * host_page_bytes;
+    for (Word at = 0; at < loose.before.size(); ++at) {
+      if (loose.before[at] != *std::bit_cast<const std::byte*>(start + at))
+        device_.pending.on_host_access(start + at, 1, true, [] { return HostTrace{}; });
+    }
+  }
 }
 
-SystemCall::~SystemCall() {
-  if (!has_opened_) return;
-  Device& device = *watched_device;
-  const int saved_errno = errno;
-  const std::scoped_lock lock(device.mutex);
-  --device.system_calls;
-  after_host_access(device);
-  errno = saved_errno;
+PageRights HostWatch::rights_to(Word page) {
+  PageRights rights = device_.pending.rights_to(page);
+  for (const PageRange& held : held_open_) {
+    if (held.holds(page)) return PageRights::all;
+  }
+  if (const auto loose = loose_.find(page); loose != loose_.end())
+    rights = std::max(rights, loose->second.rights);
+  return rights == PageRights::all && unset_.has_any({page, page + 1}) ? PageRights::read : rights;
+}
+
+void HostWatch::refresh() {
+  std::vector<PageRange> stale = std::exchange(stale_, {});
+  std::ranges::sort(stale);
+  Word page = 0;
+  for (const PageRange& pages : stale) {
+    for (page = std::max(page, pages.first); page < pages.end;) {
+      PageRange alike{page, page + 1};
+      const PageRights rights = rights_to(page);
+      while (alike.end < pages.end && rights_to(alike.end) == rights) ++alike.end;
+      page = alike.end;
+      if (rights == PageRights::all || !can_watch_host) {
+        guard_.open(alike, PageRights::all);
+      } else {
+        catch_host_faults(device_, alike);
+        guard_.set(alike, rights);
+      }
+    }
+  }
+}
+
+// While a page is open, another thread may write to it unseen.
+void HostWatch::open_for_host(PageRange pages, bool writes) {
+  if (writes && unset_.has_any(pages) && device_.has_other_threads())
+    unset_.note_write(pages.address(), pages.bytes());
+  guard_.open(pages, rights_for(writes));
+  mark_stale(pages);
+}
+
+void HostWatch::open_for_simulator(Word address) {
+  const Word first = address / host_page_bytes;
+  PageRange pages{first, first + 1};
+  if (const Region* region = device_.simulator.memory().nearest(address)) {
+    const Word last = PageRange::around(region->base, region->size).end;
+    pages.end = std::max(pages.end, std::min(first + pages_opened_for_simulator, last));
+  }
+  open_for_host(pages, true);
+}
+
+void HostWatch::hold_open(PageRange pages) {
+  // A host function may begin meanwhile, on a new thread.
+  if (!device_.queue.is_idle()) unset_.note_write(pages.address(), pages.bytes());
+  open_for_host(pages, true);
+  held_open_.insert(pages);
+}
+
+void HostWatch::let_go(PageRange pages) {
+  held_open_.erase(held_open_.find(pages));
+  mark_stale(pages);
+}
+
+bool HostWatch::check(Word address, Word size, bool writes, const Trace& trace) {
+  device_.queue.hear_host_functions();
+  return device_.pending.on_host_access(address, size, writes, trace);
+}
+
+bool HostWatch::on_range(Word address, Word size, bool writes, const Trace& trace) {
+  if (writes) count_as_written(address, size);
+  return size != 0 && check(address, size, writes, trace);
+}
+
+// A race needs bytes that are surely touched, and "unset" needs bytes that surely are not.
+bool HostWatch::on_instruction(Word address, const HostInstruction& instruction, bool writes,
+                               const Trace& trace) {
+  const PageRange page = PageRange::around(address);
+  const bool is_known = instruction.bytes != 0;
+  if (writes && is_known) mark_stale(unset_.note_store(address, instruction.bytes));
+  if (writes && !is_known) mark_stale(unset_.note_store(page.address(), page.bytes()));
+  const bool is_sure = is_known && !instruction.is_masked && !instruction.may_begin_earlier;
+  const bool has_flag = check(address, is_sure ? instruction.bytes : 1, writes, trace);
+  open_for_host(page, writes);
+  if (device_.pending.rights_to(page.first) < rights_for(writes))
+    count_harmless_fault(page.first, writes);
+  return has_flag;
+}
+
+void HostWatch::count_harmless_fault(Word page, bool writes) {
+  const Word most = ++all_harmless_faults_ < faults_before_haste ? patient_faults : hasty_faults;
+  if (++harmless_faults_[page] < most) return;
+  device_.pending.on_unwatched({page, page + 1});
+  LoosePage& loose = loose_[page];
+  if (!writes || loose.rights == PageRights::all) return;
+  const auto* const bytes = std::bit_cast<const std::byte*>(page * host_page_bytes);
+  loose = {PageRights::all, {bytes, bytes + host_page_bytes}};
 }
 
 }  // namespace atomlab::sim

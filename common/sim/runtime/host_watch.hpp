@@ -1,36 +1,71 @@
-// Watches the program's own code between runtime calls.
+// Watches the program's own code between runtime calls, for two things: its races with pending
+// work, and which bytes of managed and pinned memory it sets.
 //
-// Pages that pending work uses are protected. A fault on one is checked to the byte; then the page
-// is opened for that one instruction, and closed at the trap which follows it. Only x86-64 lets a
-// program step itself, so elsewhere the host is not watched.
+// The pages that matter are protected. Whoever needs one opens it, and refresh() closes it again,
+// so the cost follows what is touched and not what is pending.
 #pragma once
 
-#include "sim/runtime/device.hpp"
+#include <set>
+
+#include "sim/streams/footprint.hpp"
+#include "sim/streams/host_instruction.hpp"
+#include "sim/streams/page_guard.hpp"
+#include "sim/streams/unset_pages.hpp"
 
 namespace atomlab::sim {
 
-void guard_pending_memory(Device& device);
+struct Device;
 
-// Starts a thread that gives waiting work its turns while the host makes no calls.
-void keep_work_moving(Device& device);
-
-// The system does not fault on a protected page, but fails the call. So memory stays open while
-// one of these lives, if a buffer that it is told of needs that.
-class SystemCall {
+class HostWatch {
  public:
-  explicit SystemCall(const void* returns_to) : returns_to_(returns_to) {}
-  SystemCall(const SystemCall&) = delete;
-  SystemCall& operator=(const SystemCall&) = delete;
-  ~SystemCall();
+  using Trace = std::function<HostTrace()>;
+  explicit HostWatch(Device& device);
 
-  void will_use(const void* buffer, std::size_t size);
-  void has_used(const void* buffer, std::size_t size, bool writes) const;
+  void add(const Region& region);  // new managed or pinned memory
+  void forget(const Region& region);
+  void note_device_writes(const Footprint& footprint);
+  void renew_budgets();
+
+  // Before the device runs, or the host waits for it: checks what the host has done unwatched.
+  void catch_up();
+  // Before the program's own code runs: gives each page the protection that it now needs.
+  void refresh();
+
+  bool forbids(PageRange pages, bool writes) const {
+    return guard_.least_rights(pages) < rights_for(writes);
+  }
+  void open_for_simulator(Word address);
+  void open_for_host(PageRange pages, bool writes);
+  // For a system call, during which other threads may refresh.
+  void hold_open(PageRange pages);
+  void let_go(PageRange pages);
+
+  // These check an access of the host, and say whether it touches a kernel's flag.
+  bool on_range(Word address, Word size, bool writes, const Trace& trace);
+  bool on_instruction(Word address, const HostInstruction& instruction, bool writes,
+                      const Trace& trace);
+  void count_as_written(Word address, Word size) { mark_stale(unset_.note_write(address, size)); }
 
  private:
-  const void* returns_to_;
-  bool has_opened_ = false;
-};
+  // The host keeps touching bytes of this page that no pending work uses, so it is let through.
+  struct LoosePage {
+    PageRights rights = PageRights::read;
+    std::vector<std::byte> before;  // if it may write, to tell what it has changed
+  };
 
-void link_system_calls();  // does nothing else
+  void mark_stale(PageRange pages);
+  bool check(Word address, Word size, bool writes, const Trace& trace);
+  void count_harmless_fault(Word page, bool writes);
+  PageRights rights_to(Word page);
+
+  Device& device_;
+  PageGuard guard_;
+  UnsetPages unset_;
+  std::vector<PageRange> stale_;
+  std::multiset<PageRange> held_open_;
+  std::map<Word, LoosePage> loose_;
+  std::map<Word, Word> harmless_faults_;  // by page, since the last catch_up()
+  Word all_harmless_faults_ = 0;
+};
 
 }  // namespace atomlab::sim

@@ -33,8 +33,11 @@ cudaError_t get_attributes(cudaFuncAttributes* result, const void* function) {
   return answer(result, attributes);
 }
 
+// The carveout and the policy for clusters are hints. Launches read the others.
 cudaError_t set_attribute(const void* function, cudaFuncAttribute attribute, int value) {
   const Launch launch = any_launch_of(function);
+  need(attribute >= cudaFuncAttributeMaxDynamicSharedMemorySize &&
+       attribute < cudaFuncAttributeMax && attribute != cudaFuncAttributeClusterDimMustBeSet);
   if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize)
     need(value >= 0 && value + launch.static_shared_bytes <= launch.device.most_shared_per_block());
   if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
@@ -43,6 +46,7 @@ cudaError_t set_attribute(const void* function, cudaFuncAttribute attribute, int
   return cudaSuccess;
 }
 
+// The one flag is about caching, which does not limit these devices.
 constexpr auto occupancy = [](int* blocks, const void* function, int threads, std::size_t shared,
                               auto...) {
   need(threads > 0);
@@ -69,6 +73,52 @@ cudaError_t active_clusters(int* clusters, const void* function, const cudaLaunc
   need(launch.has_explicit_cluster, cudaErrorInvalidClusterSize);
   return answer(clusters, launch.max_resident_blocks() / launch.cluster.count());
 }
+
+void apply_attribute(int id, const cudaLaunchAttributeValue& value, Launch& launch,
+                     Placement& placement) {
+  switch (id) {
+    case cudaLaunchAttributeCooperative: launch.cooperative = value.cooperative != 0; return;
+    case cudaLaunchAttributeClusterDimension: {
+      const Extent cluster{{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z}};
+      need(cluster.count() != 0 &&
+               (!launch.has_explicit_cluster || launch.cluster.size == cluster.size),
+           cudaErrorInvalidClusterSize);
+      return launch.set_cluster(cluster);
+    }
+    case cudaLaunchAttributeProgrammaticStreamSerialization:
+      placement.is_dependent = value.programmaticStreamSerializationAllowed != 0;
+      return;
+    case cudaLaunchAttributeMemSyncDomain: placement.domain = value.memSyncDomain; return;
+    case cudaLaunchAttributeMemSyncDomainMap: placement.domains = value.memSyncDomainMap; return;
+
+    // These are about speed, or are wishes that a GPU is free to ignore.
+    case cudaLaunchAttributeIgnore:
+    case cudaLaunchAttributeAccessPolicyWindow:
+    case cudaLaunchAttributeSynchronizationPolicy:
+    case cudaLaunchAttributeClusterSchedulingPolicyPreference:
+    case cudaLaunchAttributePriority:
+    case preferred_cluster:
+    case preferred_carveout:
+    case nvlink_scheduling: return;
+
+    case cudaLaunchAttributeProgrammaticEvent:
+    case completion_event:
+      Device::get().refuse_call(
+          "a launch attribute records an event while the kernel runs, which is not supported");
+    case device_updatable_node:
+      if (value.cooperative == 0) return;  // the union's first int, which is the switch
+      Device::get().refuse_call(
+          "a launch attribute lets kernels change a graph's node, which is not supported");
+    default:
+      Device::get().refuse_call("the launch attribute " + std::to_string(id) + " is not supported");
+  }
+}
+
+// A preference about the cache or the banks changes no result.
+constexpr auto accept_preference = [](const void* function, auto /*preference*/) {
+  kernel_symbol(function);
+  return cudaSuccess;
+};
 
 // CUDA 13 swaps a kernel's host address for a handle first. Here the handle is that address.
 constexpr auto handle_of_kernel = []<class Handle>(Handle* handle, const void* function) {
@@ -112,33 +162,22 @@ unsigned most_blocks_in_cluster(const Symbol& symbol) {
   return attribute_or(symbol, cudaFuncAttributeNonPortableClusterSizeAllowed, 0) != 0 ? 16 : 8;
 }
 
-// The others are hints, or allow an overlap with the kernel before, which need not happen.
-void apply_attributes(Launch& launch, const cudaLaunchConfig_t& configuration) {
-  constexpr int completion_event = 12;  // CUDA 12.0 has no name for it
+Placement apply_attributes(Launch& launch, const cudaLaunchConfig_t& configuration) {
+  Placement placement;
+  for (const auto& [id, value] : Device::get().streams.at(configuration.stream).attributes)
+    apply_attribute(id, value, launch, placement);
   for (const cudaLaunchAttribute& attribute :
-       std::span(configuration.attrs, configuration.numAttrs)) {
-    if (attribute.id == cudaLaunchAttributeCooperative)
-      launch.cooperative = attribute.val.cooperative != 0;
-    if (attribute.id == cudaLaunchAttributeClusterDimension) {
-      const Extent cluster{
-          {attribute.val.clusterDim.x, attribute.val.clusterDim.y, attribute.val.clusterDim.z}};
-      need(cluster.count() != 0 &&
-               (!launch.has_explicit_cluster || launch.cluster.size == cluster.size),
-           cudaErrorInvalidClusterSize);
-      launch.set_cluster(cluster);
-    }
-    if (attribute.id == cudaLaunchAttributeProgrammaticEvent ||
-        int(attribute.id) == completion_event)
-      Device::get().refuse_call(
-          "a launch attribute records an event while the kernel runs, which is not supported");
-  }
+       std::span(configuration.attrs, configuration.numAttrs))
+    apply_attribute(attribute.id, attribute.val, launch, placement);
+  // Older devices have one domain, and run a dependent after its predecessor.
+  return launch.device.architecture >= 90 ? placement : Placement{};
 }
 
 void add_kernel_calls(Calls& calls) {
   calls.cudaFuncGetAttributes = get_attributes;
   calls.cudaFuncSetAttribute = set_attribute;
-  calls.cudaFuncSetCacheConfig = succeed;
-  calls.cudaFuncSetSharedMemConfig = succeed;
+  calls.cudaFuncSetCacheConfig = accept_preference;
+  calls.cudaFuncSetSharedMemConfig = accept_preference;
   calls.cudaOccupancyMaxActiveBlocksPerMultiprocessor = occupancy;
   calls.cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags = occupancy;
   calls.cudaOccupancyAvailableDynamicSMemPerBlock = available_shared;

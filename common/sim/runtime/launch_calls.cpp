@@ -66,6 +66,14 @@ bool may_signal_host(const Launch& launch) {
   });
 }
 
+// Whether it may hand anything over to a kernel that runs beside it.
+bool may_release(const Launch& launch) {
+  return launch.has_instruction([](const Instruction& i) {
+    return i.scope >= Scope::device && i.space != Space::shared &&
+           (i.op == Op::fence || releases(i.order));
+  });
+}
+
 // A launch from its first turn to its last.
 class KernelRun {
  public:
@@ -73,7 +81,7 @@ class KernelRun {
       : device_(device),
         launch_(launch),
         listens_(may_listen(launch)),
-        recorder_(task, device.streams.has_several() ? nullptr : &device.accesses_to_record) {
+        recorder_(task, device.may_overlap_work()) {
     if (device.on_launch) device.on_launch();
     if (launch_.cooperative) {
       workspace_ = device.simulator.memory().allocate("the grid's barrier", 16, false);
@@ -84,8 +92,9 @@ class KernelRun {
     }
     // A rerun takes back what the launch wrote for a while, and another thread could see that.
     const bool may_be_seen = listens_ && device.has_other_threads();
-    running_ = device.simulator.start(
-        launch_, {device.simulator.settings().check ? &recorder_ : nullptr, !may_be_seen});
+    running_ =
+        device.simulator.start(launch_, {device.simulator.settings().check ? &recorder_ : nullptr,
+                                         !may_be_seen && !task->predecessor});
   }
   KernelRun(const KernelRun&) = delete;
   KernelRun& operator=(const KernelRun&) = delete;
@@ -97,6 +106,7 @@ class KernelRun {
   Progress take_turn(Task& task) {
     constexpr Word steps_in_turn = 1 << 18;
     const LaunchRun& run = running_->run();
+    launch_.awaits_predecessor = task.predecessor != nullptr;  // it has overtaken that one
     const Word writes = run.machine().own_writes();
     const bool has_ended = running_->advance(listens_ ? steps_in_turn : ~Word{0}, task.may_wait);
     device_.add_footprint(recorder_.take());
@@ -128,7 +138,7 @@ cudaError_t launch_kernel(const cudaLaunchConfig_t& config, const void* function
   const auto launch = std::make_shared<Launch>(
       prepare_launch(function, config.gridDim, config.blockDim, config.dynamicSmemBytes));
   launch->cooperative = cooperative;
-  apply_attributes(*launch, config);
+  const Placement placement = apply_attributes(*launch, config);
   check_shape(*launch, kernel_symbol(function));
   need(arguments != nullptr || launch->kernel.parameters.empty());
   for (const Slot& slot : launch->kernel.parameters)
@@ -148,8 +158,21 @@ cudaError_t launch_kernel(const cudaLaunchConfig_t& config, const void* function
       SimulatedCall::refuse_or_rethrow();
     }
   };
-  const TaskPointer task = device.streams.submit(device.streams.at(config.stream),
-                                                 {{Party::kernel, launch->kernel.name}, {}, run});
+  // If it releases nothing, no dependent can tell that from a trigger at its very start. A search
+  // runs the dependent to its end, so it needs the predecessor's results.
+  const bool may_be_overtaken =
+      device.runs_late() && !device.simulator.settings().explore && !may_release(*launch);
+  const auto prepare = [may_be_overtaken, placement](const TaskPointer& task) {
+    task->may_be_overtaken = may_be_overtaken;
+    task->domain = placement.physical_domain();
+  };
+  const TaskPointer task =
+      device.streams.submit(device.streams.at(config.stream), {Action::kernel,
+                                                               {Party::kernel, launch->kernel.name},
+                                                               {},
+                                                               run,
+                                                               prepare,
+                                                               placement.is_dependent});
   if (task && task->is_held && may_signal_host(*launch)) {  // the host may wait for it with no call
     device.queue.release(*task);
     device.queue.pump();

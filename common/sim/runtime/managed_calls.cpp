@@ -1,5 +1,6 @@
 // Hints about managed memory. Nothing moves, so they are only checked, and remembered for each
-// allocation as a whole.
+// allocation as a whole. Attaching memory to a stream or to the host restricts only a device
+// without concurrent managed access, which this one has.
 
 #include "sim/runtime/device.hpp"
 
@@ -81,7 +82,9 @@ void add_managed_calls(Calls& calls) {
       get_hint(results[n], bytes[n], attributes[n], pointer, size);
     return cudaSuccess;
   };
-  calls.cudaStreamAttachMemAsync = [](cudaStream_t on, void* pointer, std::size_t size, unsigned) {
+  calls.cudaStreamAttachMemAsync = [](cudaStream_t on, void* pointer, std::size_t size,
+                                      unsigned flags) {
+    need(is_one_of(int(flags), cudaMemAttachGlobal, cudaMemAttachHost, cudaMemAttachSingle));
     hints_for(pointer, std::max<std::size_t>(size, 1));
     Device::get().streams.submit(Device::get().streams.at(on), {});
     return cudaSuccess;
@@ -91,13 +94,11 @@ void add_managed_calls(Calls& calls) {
   calls.cudaMemAdvise_v2 = advise;
 #endif
 #ifdef ATOMLAB_HAS_cudaMemPrefetchBatchAsync
-  constexpr auto check_each = [](void** pointers, std::size_t* sizes, std::size_t count, auto...) {
+  calls.cudaMemPrefetchBatchAsync = [](void** pointers, std::size_t* sizes, std::size_t count,
+                                       auto...) {
     for (std::size_t n = 0; n < count; ++n) hints_for(pointers[n], sizes[n]);
     return cudaSuccess;
   };
-  calls.cudaMemPrefetchBatchAsync = check_each;
-  calls.cudaMemDiscardBatchAsync = check_each;
-  calls.cudaMemDiscardAndPrefetchBatchAsync = check_each;
 #endif
 }
 

@@ -1,5 +1,7 @@
 // Allocating, registering and freeing memory, and asking what a pointer is.
 
+#include <utility>
+
 #include "sim/runtime/device.hpp"
 
 namespace atomlab::sim {
@@ -33,21 +35,33 @@ cudaError_t allocate_slices(cudaPitchedPtr* memory, cudaExtent extent) {
 // Freeing waits for the whole device, unless the memory is a pool's.
 template <Allocation::Kind... kinds>
 cudaError_t release(void* pointer) {
-  if (pointer == nullptr) return cudaSuccess;
   Device& device = Device::get();
+  device.streams.forbid_in_capture();
+  if (pointer == nullptr) return cudaSuccess;
   const auto found = device.allocations.find(address_of(pointer));
   need(found != device.allocations.end() && is_one_of(found->second.kind, kinds...));
-  device.streams.forbid_in_capture();
-  if (!found->second.pool) device.wait_for_all();
-  device.free(address_of(pointer));
+  Allocation& allocation = found->second;
+  if (const std::shared_ptr<GraphMemory> of_graph = allocation.of_graph.lock()) {
+    need(std::exchange(allocation.while_live, {}) != nullptr);
+    of_graph->region.freed = true;
+  } else {
+    if (!allocation.pool) device.wait_for_all();
+    device.free(address_of(pointer));
+  }
   device.has_news = true;
   return cudaSuccess;
 }
 
+// All host memory is portable and mapped, whatever the flags say.
 cudaError_t register_memory(void* pointer, std::size_t size, unsigned flags) {
   Device& device = Device::get();
   const Word address = address_of(pointer);
   need(pointer != nullptr && size != 0 && flags < 16 && address < window::shared);
+  device.streams.forbid_in_capture();
+  if ((flags & cudaHostRegisterIoMemory) != 0)
+    device.refuse_call(
+        "the program registers memory with cudaHostRegisterIoMemory, which is not supported");
+  device.has_read_only_memory |= (flags & cudaHostRegisterReadOnly) != 0;
   const auto next = device.allocations.lower_bound(address);
   const Region* taken = next != device.allocations.end() && next->first - address < size
                             ? next->second.region
@@ -113,11 +127,11 @@ void add_memory_calls(Calls& calls) {
   calls.cudaMalloc = [](void** p, std::size_t n) { return allocate(p, n, Allocation::device); };
   calls.cudaMallocHost = [](void** p, std::size_t n) { return allocate(p, n, Allocation::pinned); };
   calls.cudaHostAlloc = [](void** p, std::size_t n, unsigned flags) {
-    need(flags < 8);
+    need(flags < 8);  // all of it is portable and mapped, and write-combining only changes speed
     return allocate(p, n, Allocation::pinned, flags);
   };
   calls.cudaMallocManaged = [](void** p, std::size_t n, unsigned flags) {
-    need(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
+    need(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);  // see managed_calls.cpp
     return allocate(p, n, Allocation::managed);
   };
   calls.cudaMallocPitch = allocate_rows;

@@ -34,6 +34,7 @@ constexpr auto topics = std::to_array<std::pair<const char*, const char*>>(
      {"Ipc", "memory that processes share"},
      {"PoolExport", "memory that processes share"},
      {"PoolImport", "memory that processes share"},
+     {"Discard", "discarding managed memory"},
      {"MultiDevice", "several GPUs"}});
 
 std::string why_refused(std::string_view name) {
@@ -75,6 +76,7 @@ SimulatedCall::~SimulatedCall() {
 
 cudaError_t SimulatedCall::begin() {
   Device& device = Device::get();
+  device.enter_from_host();
   const std::string_view name = Device::caller.name;
   const bool needs_context = std::ranges::count(calls_that_need_no_context, name) == 0;
   if (needs_context || name == "cudaDeviceReset") device.flush_output();

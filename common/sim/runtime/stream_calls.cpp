@@ -1,8 +1,6 @@
 // Streams, events and host functions.
 
-#include <future>
-
-#include "sim/runtime/device.hpp"
+#include "sim/runtime/kernels.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -22,20 +20,19 @@ Handles<cudaEvent_t, Event>& events() {
 
 Stream& stream_at(cudaStream_t handle) { return Device::get().streams.at(handle); }
 
-// A question about the default stream is also one about the blocking streams.
-TaskPointer end_of(cudaStream_t handle) {
-  Stream& stream = stream_at(handle);
-  if (stream.is_captured()) stream.capture->spoil(cudaErrorStreamCaptureUnsupported);
-  Streams& streams = Device::get().streams;
-  const bool is_over = !stream.task || stream.task->has_ended;
-  return stream.name.kind == StreamName::legacy && streams.has_several() && is_over
-             ? streams.submit(stream, {})
-             : stream.task;
+// An event that a capture has recorded stands for nothing once that capture is over.
+const Event& usable_event(cudaEvent_t handle) {
+  const Event& event = *events().at(handle);
+  need(!event.capture || event.is_captured());
+  return event;
 }
 
+TaskPointer end_of(cudaStream_t handle) { return Device::get().streams.end_of(stream_at(handle)); }
+
 TaskPointer end_of(cudaEvent_t handle) {
-  const Event& event = *events().at(handle);
+  const Event& event = usable_event(handle);
   if (event.is_captured()) event.capture->spoil(cudaErrorCapturedEvent);
+  Device::get().streams.forbid_in_capture();
   return event.task;
 }
 
@@ -44,54 +41,71 @@ constexpr auto synchronise = [](auto handle) {
   return cudaSuccess;
 };
 
-constexpr auto query = [](auto handle) {
+bool is_ready(Task& task) {
   Device& device = Device::get();
-  const TaskPointer task = end_of(handle);
-  if (task) device.queue.release(*task);
+  if (!device.may_seem_ready(task)) return false;
+  device.queue.release(task);
   device.queue.pump();
-  if (task && !task->has_ended) return cudaErrorNotReady;
-  device.wait_for(task);
+  return task.has_ended;
+}
+
+constexpr auto query = [](auto handle) {
+  const TaskPointer task = end_of(handle);
+  if (task && !is_ready(*task)) return cudaErrorNotReady;
+  Device::get().wait_for(task);
   return cudaSuccess;
 };
 
+// cudaEventBlockingSync only says how the host waits, and sharing an event is refused elsewhere.
 cudaError_t create_event(cudaEvent_t* handle, unsigned flags) {
   need((flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)) == 0);
   const auto event = std::make_shared<Event>();
   event->keeps_time = (flags & cudaEventDisableTiming) == 0;
+  need(!event->keeps_time || (flags & cudaEventInterprocess) == 0);
   return events().add(handle, event);
 }
 
+// A graph records its external events, and waits for them, each time that it is launched.
 cudaError_t record_event(cudaEvent_t handle, cudaStream_t on, unsigned flags) {
   const std::shared_ptr<Event> event = events().at(handle);
   Stream& stream = stream_at(on);
-  const bool is_node = stream.is_captured();
-  if (is_node && flags != cudaEventRecordExternal) {
+  need(flags <= cudaEventRecordExternal);
+  need(flags == cudaEventRecordDefault || stream.is_captured(), cudaErrorIllegalState);
+  if (stream.is_captured() && flags == cudaEventRecordDefault) {
     static_cast<Position&>(*event) = {nullptr, stream.capture, stream.nodes};
     return cudaSuccess;
   }
-  const auto run = [event, is_node](const TaskPointer& task) {
+  const auto run = [event](const TaskPointer& /*task*/) {
     event->time = EventClock::now();
-    if (is_node) event->task = task;
     return Progress::ended;
   };
-  static_cast<Position&>(*event) = {Device::get().streams.submit(stream, {.run = run})};
+  const auto prepare = [event](const TaskPointer& task) {
+    static_cast<Position&>(*event) = {task};
+  };
+  Device::get().streams.submit(stream, {.kind = Action::record, .run = run, .prepare = prepare});
   return cudaSuccess;
 }
 
 cudaError_t wait_for_event(cudaStream_t on, cudaEvent_t handle, unsigned flags) {
-  const Event& event = *events().at(handle);
+  const std::shared_ptr<Event> event = events().at(handle);
+  Stream& stream = stream_at(on);
   need(flags <= cudaEventWaitExternal);
-  if (flags == cudaEventWaitExternal && stream_at(on).is_captured())
-    Device::get().refuse_call("a graph waits for an event from outside it, which is not supported");
-  Device::get().streams.wait(stream_at(on), event);
+  need(flags == cudaEventWaitDefault || stream.is_captured(), cudaErrorIllegalState);
+  if (flags == cudaEventWaitDefault) {
+    Device::get().streams.wait(stream, usable_event(handle));
+    return cudaSuccess;
+  }
+  const auto prepare = [event](const TaskPointer& task) { task->awaited.push_back(event->task); };
+  Device::get().streams.submit(stream, {.kind = Action::wait, .prepare = prepare});
   return cudaSuccess;
 }
 
 // This is how long the simulation took, and says nothing about a GPU.
 cudaError_t elapsed_time(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
-  const Event &from = *events().at(start), &to = *events().at(stop);
+  const Event &from = usable_event(start), &to = usable_event(stop);
   need(from.keeps_time && to.keeps_time && from.task && to.task, cudaErrorInvalidResourceHandle);
-  if (!from.task->has_ended || !to.task->has_ended) return cudaErrorNotReady;
+  const bool has_stopped = is_ready(*to.task);
+  if (!is_ready(*from.task) || !has_stopped) return cudaErrorNotReady;
   return answer(milliseconds,
                 std::chrono::duration<float, std::milli>(to.time - from.time).count());
 }
@@ -99,20 +113,33 @@ cudaError_t elapsed_time(float* milliseconds, cudaEvent_t start, cudaEvent_t sto
 // It has a thread of its own, as with a GPU, since it may wait for the thread that queued it.
 cudaError_t call_on_host(cudaStream_t on, const std::function<void()>& function) {
   const auto run = [function](const TaskPointer& task) {
-    const bool is_new = !task->state;
-    if (is_new) {
-      std::packaged_task<void()> call([function] {
+    if (!task->state) {
+      Device& device = Device::get();
+      device.queue.begin_host_function(*task);
+      device.watch.refresh();
+      const auto has_ended = std::make_shared<std::atomic<bool>>(false);
+      task->state = has_ended;
+      std::thread([function, has_ended] {
         Device::is_in_host_function = true;
         function();
-      });
-      task->state = std::make_shared<std::future<void>>(call.get_future());
-      std::thread(std::move(call)).detach();
+        *has_ended = true;
+      }).detach();
     }
-    const auto& call = *std::static_pointer_cast<std::future<void>>(task->state);
-    const std::chrono::milliseconds time(is_new ? 200 : 0);
-    return call.wait_for(time) == std::future_status::ready ? Progress::ended : Progress::elsewhere;
+    return *std::static_pointer_cast<std::atomic<bool>>(task->state) ? Progress::ended
+                                                                     : Progress::elsewhere;
   };
-  Device::get().streams.submit(stream_at(on), {.run = run});
+  Device::get().streams.submit(stream_at(on), {.kind = Action::host_function, .run = run});
+  return cudaSuccess;
+}
+
+// A launch reads the two about domains. The others are hints about speed, as a priority is.
+cudaError_t set_stream_attribute(cudaStream_t on, cudaStreamAttrID id,
+                                 const cudaStreamAttrValue* value) {
+  need(value != nullptr &&
+       is_one_of(int(id), cudaLaunchAttributeAccessPolicyWindow, cudaLaunchAttributePriority,
+                 cudaLaunchAttributeSynchronizationPolicy, cudaLaunchAttributeMemSyncDomain,
+                 cudaLaunchAttributeMemSyncDomainMap, nvlink_scheduling));
+  stream_at(on).attributes[id] = *value;
   return cudaSuccess;
 }
 
@@ -127,13 +154,10 @@ void add_stream_properties(Calls& calls) {
   calls.cudaStreamGetId = [](cudaStream_t s, unsigned long long* id) {
     return answer(id, stream_at(s).chain);
   };
-  calls.cudaStreamSetAttribute = [](cudaStream_t s, auto id, const auto* value) {
-    need(value != nullptr);
-    stream_at(s).attributes[id] = *value;
-    return cudaSuccess;
-  };
+  calls.cudaStreamSetAttribute = set_stream_attribute;
   calls.cudaStreamGetAttribute = [](cudaStream_t s, auto id, auto* value) {
-    return answer(value, stream_at(s).attributes[id]);
+    const auto& attributes = stream_at(s).attributes;
+    return answer(value, attributes.contains(id) ? attributes.at(id) : cudaStreamAttrValue{});
   };
   calls.cudaStreamCopyAttributes = [](cudaStream_t to, cudaStream_t from) {
     stream_at(to).attributes = stream_at(from).attributes;

@@ -1,43 +1,23 @@
 // The bytes of global memory that some work has touched, page by page.
 #pragma once
 
-#include <array>
+#include <map>
 #include <memory>
 #include <unordered_map>
 
-#include "sim/machine/events.hpp"
-#include "sim/streams/work.hpp"
+#include "sim/streams/dependency_watch.hpp"
+#include "sim/streams/pages.hpp"
 
 namespace atomlab::sim {
-
-inline constexpr Word host_page_bytes = 4096;
-
-// Some of a page's bytes.
-class PageBytes {
- public:
-  static constexpr unsigned none = host_page_bytes;
-
-  PageBytes() = default;  // all of them
-  PageBytes(Word offset, Word size);
-  void add(Word offset, Word size);
-  void remove(const PageBytes& other);
-  void compact();
-  bool is_empty() const { return first_shared_with({}) == none; }
-  unsigned first_shared_with(const PageBytes& other) const;
-
- private:
-  using Bits = std::array<Word, host_page_bytes / 64>;
-  Word word(std::size_t n) const { return bits_ ? (*bits_)[n] : ~Word{0}; }
-
-  std::unique_ptr<Bits> bits_;
-};
 
 // One access in a kernel's code, or one side of a copy.
 struct Usage {
   std::shared_ptr<Work> work;
   Operation what;
-  SourceLine line;     // in a kernel
-  bool polls = false;  // an atomic or volatile read that only looks
+  SourceLine line;           // in a kernel
+  bool polls = false;        // an atomic or volatile read that only looks
+  bool is_early = false;     // a programmatic dependent made it before its wait
+  bool is_released = false;  // a fence and the kernel's trigger came after it
 };
 
 struct Mark {
@@ -54,35 +34,41 @@ class Footprint {
 
 class FootprintRecorder : public Listener {
  public:
-  // Each warp's access to memory that the host cannot reach is taken out of `budget`, and is left
-  // out once that is spent, or once its place has had its share. With null, none is.
-  FootprintRecorder(std::shared_ptr<Work> work, Word* budget)
-      : work_(std::move(work)), budget_(budget) {}
+  // Unless it `has_rivals` that may overlap it, only memory that the host can reach is recorded.
+  FootprintRecorder(std::shared_ptr<Work> work, bool has_rivals)
+      : work_(std::move(work)), has_rivals_(has_rivals) {}
 
-  void on_launch(const Launch& launch) override { program_ = &launch.program; }
+  void on_launch(const Launch& launch) override;
   void on_access(const Access& access) override;
-  void on_fence(const Lanes& lanes) override { note_order(program_->code[lanes.pc]); }
-  Footprint take();  // since it was last taken
+  void on_fence(const Lanes& lanes) override;
+  void on_arrive(const Lanes& lanes, Word barrier) override;
+  void on_barrier(const Meeting& meeting) override;
+  void on_cluster_barrier(const Lanes& lanes, ClusterStep step) override;
+  void on_dependency(const Lanes& lanes, DependencyStep step) override;
+  void on_block_end(std::uint32_t block) override;
+  Footprint take();  // since it was last taken, with each page's early marks first
 
  private:
   struct Place {
-    std::shared_ptr<const Usage> usage;
+    std::shared_ptr<Usage> usage;
     std::unordered_map<Word, PageBytes> pages;
     Word latest_page = 0;
     PageBytes* latest = nullptr;
-    Word share = 1024;  // of the budget
 
     void add(Word address, Word size);
   };
 
-  Place& place_of(Pc pc);
+  Place& place_of(Pc pc, bool is_early);
   void note_order(const Instruction& instruction);
+  void record(const Access& access, Mask among, bool is_early);
 
   std::shared_ptr<Work> work_;
-  Word* budget_;
+  bool has_rivals_;
   const Program* program_ = nullptr;
-  std::map<std::tuple<std::uint32_t, Op, Order, Scope, bool>, Place> places_;
-  std::unordered_map<Pc, Place*> by_pc_;
+  std::map<std::tuple<bool, std::uint32_t, Op, Order, Scope, bool>, Place> places_;
+  std::unordered_map<Word, Place*> by_pc_;
+  std::optional<EarlyThreads> early_;
+  std::optional<TriggerReleases> releases_;
 };
 
 }  // namespace atomlab::sim

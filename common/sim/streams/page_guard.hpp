@@ -1,32 +1,38 @@
-// Protects the host's pages that pending work uses, so that touching one faults.
+// Protects pages of the host's memory, so that touching one faults.
 #pragma once
 
-#include <atomic>
+#include <functional>
+#include <map>
 
-#include "sim/streams/pending.hpp"
+#include "sim/streams/pages.hpp"
 
 namespace atomlab::sim {
 
 class PageGuard {
  public:
-  void close(const PendingWork& pending);
-  void open();  // the simulator itself needs that, to reach the memory
-  // For one page of those that were closed.
-  static void set(Word page, PageRights rights) { protect({page, page + 1, rights}); }
+  // The system allows a process only so many mappings. With no room for more, these pages are
+  // opened instead, with any that are protected together with them, and `on_unguarded` is told.
+  void set(PageRange pages, PageRights rights);
+  // Gives at least these rights, and leaves all pages alone that have them.
+  void open(PageRange pages, PageRights rights);
+  PageRights least_rights(PageRange pages) const;
 
-  bool is_closed() const { return is_closed_; }  // any thread may ask this at any time
-  bool guards(Word address, Word size) const;
+  std::function<void(PageRange)> on_unguarded;
 
  private:
   struct Run {
-    Word first;
     Word end;
     PageRights rights;
   };
-  static void protect(const Run& run);
+  using Runs = std::map<Word, Run>;  // by their first pages; open pages are in none
 
-  std::vector<Run> runs_;  // in their order
-  std::atomic<bool> is_closed_ = false;
+  Runs::const_iterator first_run_from(Word page) const;
+  bool has(PageRange pages, PageRights rights) const;
+  void split_at(Word page);
+  void merge_at(Word page);
+  void record(PageRange pages, PageRights rights);
+
+  Runs runs_;
 };
 
 }  // namespace atomlab::sim

@@ -1,5 +1,7 @@
 #include "sim/streams/pending.hpp"
 
+#include <algorithm>
+
 #include "sim/analysis/evidence.hpp"
 
 namespace atomlab::sim {
@@ -15,13 +17,22 @@ bool is_flag_for_host(const Usage& usage) {
 
 // Whether two kernels may be handing data over, or taking a lock, through this pair of accesses.
 bool makes_partners(const Usage& a, const Usage& b) {
-  const auto can_order = [](const Usage& usage) {
-    return is_strong(usage) && usage.work->widest_order >= Scope::device;
-  };
   const auto may_wait = [](const Usage& usage) {
     return usage.polls || acquires(usage.what.order);
   };
-  return can_order(a) && can_order(b) && (may_wait(a) || may_wait(b));
+  return is_strong(a) && is_strong(b) && a.work->can_order_with(*b.work) &&
+         b.work->can_order_with(*a.work) && (may_wait(a) || may_wait(b));
+}
+
+bool comes_before(const Usage& first, const Usage& second) {
+  const std::optional<EarlyOrder>& early = second.work->early;
+  if (!second.is_early || !early) return first.work->is_known_to(second.work->after);
+  return first.work->is_known_to(early->ended) ||
+         (first.is_released && first.work->is_known_to(early->triggered));
+}
+
+bool lacks_only_its_wait(const Usage& usage, const Usage& other) {
+  return usage.is_early && other.work->is_known_to(usage.work->after);
 }
 
 // Of two accesses to one byte, of which one writes.
@@ -36,7 +47,8 @@ std::optional<Cause> cause_between(const Usage& first, const Usage& second) {
   }
   // A copy is how the host raises a flag for a kernel that is running.
   if (first.polls && !first.work->has_ended && !is_in_kernel(second)) return std::nullopt;
-  if (second.work->graph_launch != 0 && first.work->graph_launch == second.work->graph_launch)
+  if (lacks_only_its_wait(second, first)) return Cause::before_dependency_wait;
+  if (second.work->group != 0 && first.work->group == second.work->group)
     return Cause::graph_unordered;
   return second.work->follows_empty_wait ? Cause::unrecorded_event : Cause::streams_unordered;
 }
@@ -54,15 +66,6 @@ Site site_for(const Usage& usage) {
   Party party = usage.work->party;
   party.name = demangle(party.name);
   return {.file = line.file, .line = line.line, .what = usage.what, .party = party};
-}
-
-PageRights rights_beside(const std::vector<Mark>& marks) {
-  PageRights rights = PageRights::all;
-  for (const Mark& mark : marks) {
-    if (mark.is_watched)
-      rights = std::min(rights, mark.usage->what.writes() ? PageRights::none : PageRights::read);
-  }
-  return rights;
 }
 
 }  // namespace
@@ -91,22 +94,28 @@ void PendingWork::add(Footprint footprint) {
   };
   std::vector<Overlap> overlaps;
   std::set<std::pair<const Usage*, const Usage*>> known;
-  for (auto& [page, mark] : footprint.marks) {
-    std::vector<Mark>& marks = pages_around(page)[page];
-    const Usage& now = *mark.usage;
-    for (Mark& old : marks) {
-      const Usage& then = *old.usage;
-      const unsigned byte =
-          is_retired(old) ? PageBytes::none : old.bytes.first_shared_with(mark.bytes);
-      if (byte == PageBytes::none) continue;
-      if (then.work == now.work || then.work->is_known_to(now.work->after)) {
-        if (stands_for(now, then)) old.bytes.remove(mark.bytes);
-      } else if ((then.what.writes() || now.what.writes()) && known.emplace(&then, &now).second) {
-        overlaps.push_back({old.usage, mark.usage, page * host_page_bytes + byte});
-      }
+  for (std::pair<Word, Mark>& entry : footprint.marks) {
+    const Word page = entry.first;
+    const std::shared_ptr<const Usage> usage = entry.second.usage;
+    const Usage& now = *usage;
+    const bool is_hosts = page < window::shared / host_page_bytes;
+    if (is_hosts) {
+      host_pages_of_[{now.work->chain, now.work->number}].insert(page);
+      on_change(page);
     }
-    std::erase_if(marks, [&](const Mark& old) { return is_retired(old) || old.bytes.is_empty(); });
-    marks.push_back(std::move(mark));
+    PageMarks& marks = (is_hosts ? host_pages_ : device_pages_)[page];
+    marks.add(
+        std::move(entry.second), queue_.host(), [&](Mark& old, const Mark& mark, unsigned byte) {
+          const Usage& then = *old.usage;
+          if (then.work == now.work || comes_before(then, now)) {
+            if (stands_for(now, then)) old.bytes.remove(mark.bytes);
+          } else if ((then.what.writes() || now.what.writes()) &&
+                     known.emplace(&then, &now).second) {
+            Overlap& overlap =
+                overlaps.emplace_back(Overlap{old.usage, usage, page * host_page_bytes + byte});
+            if (lacks_only_its_wait(then, now)) std::swap(overlap.first, overlap.second);
+          }
+        });
   }
 
   for (const auto& [first, second, address] : overlaps) {
@@ -114,7 +123,7 @@ void PendingWork::add(Footprint footprint) {
     first->work->partners.insert(second->work->number);
     second->work->partners.insert(first->work->number);
     if (first->what.writes() && !second->what.writes())
-      first->work->make_known_to(second->work->after, host_);
+      first->work->make_known_to(second->work->after);
   }
   for (const auto& [first, second, address] : overlaps) {
     const std::optional<Cause> cause = cause_between(*first, *second);
@@ -126,74 +135,81 @@ void PendingWork::add(Footprint footprint) {
 
 // A kernel that is still running keeps its flags, so that it is told when the host changes one.
 void PendingWork::hand_over(const Work& kernel) {
-  host_.join(kernel.after);
-  if (kernel.has_ended) kernel.make_known_to(host_);
-  for (auto& [page, marks] : host_pages_) {
-    std::erase_if(marks, [&](const Mark& mark) {
+  if (kernel.has_ended) return queue_.host_learns(kernel);
+  queue_.host_learns(kernel.after);
+  for (const Word page : host_pages_of_[{kernel.chain, kernel.number}]) {
+    host_pages_[page].remove_if([&](const Mark& mark) {
       return mark.usage->work.get() == &kernel && !is_flag_for_host(*mark.usage);
     });
+    on_change(page);
   }
-  retire(false);
+}
+
+bool PendingWork::visit_conflicts(Word address, Word size, bool writes,
+                                  const std::function<void(Mark&, Word)>& visit_data) {
+  const PageRange pages = PageRange::around(address, size);
+  std::set<std::shared_ptr<Work>> flagged;
+  bool has_flag = false;
+  for (auto entry = host_pages_.lower_bound(pages.first);
+       entry != host_pages_.end() && entry->first < pages.end; ++entry) {
+    const Word page = entry->first;
+    entry->second.for_each_conflict(PageBytes::within(page, address, size), writes, queue_.host(),
+                                    [&](Mark& mark, unsigned byte) {
+                                      const Usage& usage = *mark.usage;
+                                      if (!is_flag_for_host(usage))
+                                        return visit_data(mark, page * host_page_bytes + byte);
+                                      has_flag = true;
+                                      if (usage.work->widest_order == Scope::system)
+                                        flagged.insert(usage.work);
+                                    });
+  }
+  for (const std::shared_ptr<Work>& kernel : flagged) hand_over(*kernel);
+  return has_flag;
 }
 
 bool PendingWork::on_host_access(Word address, Word size, bool writes,
                                  const std::function<HostTrace()>& trace) {
-  const Word end = address + size;
-  std::set<std::shared_ptr<Work>> flagged;
-  for (auto entry = host_pages_.lower_bound(address / host_page_bytes);
-       entry != host_pages_.end() && entry->first * host_page_bytes < end; ++entry) {
-    const Word start = entry->first * host_page_bytes, from = std::max(address, start);
-    const PageBytes touched(from - start, std::min(end, start + host_page_bytes) - from);
-    for (Mark& mark : entry->second) {
-      const Usage& usage = *mark.usage;
-      const unsigned byte =
-          mark.is_watched ? mark.bytes.first_shared_with(touched) : PageBytes::none;
-      if (byte == PageBytes::none || (!writes && !usage.what.writes())) continue;
-      if (is_flag_for_host(usage)) {
-        if (usage.work->widest_order == Scope::system) flagged.insert(usage.work);
-        continue;
-      }
-      mark.is_watched = false;
-      const Usage own{
-          std::make_shared<Work>(Work{.caller = trace()}),
-          {writes ? AccessKind::store : AccessKind::load, writes ? Op::store : Op::load}};
-      report(Cause::host_before_wait, usage, own, start + byte);
-    }
-  }
-  for (const std::shared_ptr<Work>& kernel : flagged) hand_over(*kernel);
-  return !flagged.empty();
+  return visit_conflicts(address, size, writes, [&](Mark& mark, Word byte) {
+    mark.is_watched = false;
+    on_change(byte / host_page_bytes);
+    const Usage own{std::make_shared<Work>(Work{.caller = trace()}),
+                    {writes ? AccessKind::store : AccessKind::load, writes ? Op::store : Op::load}};
+    report(Cause::host_before_wait, *mark.usage, own, byte);
+  });
+}
+
+void PendingWork::on_unwatched(PageRange pages) {
+  visit_conflicts(pages.address(), pages.bytes(), true, [](Mark&, Word) {});
 }
 
 // The device's pages are tidied as they are next used.
-void PendingWork::retire(bool everything) {
-  if (everything) device_pages_.clear();
-  for (auto entry = host_pages_.begin(); entry != host_pages_.end();) {
-    std::erase_if(entry->second, [&](const Mark& mark) { return everything || is_retired(mark); });
-    entry = entry->second.empty() ? host_pages_.erase(entry) : std::next(entry);
-  }
+void PendingWork::retire(Chain chain, Word number) {
+  const auto first = host_pages_of_.lower_bound({chain, 0});
+  const auto end = host_pages_of_.upper_bound({chain, number});
+  for (auto work = first; work != end; ++work) std::ranges::for_each(work->second, on_change);
+  host_pages_of_.erase(first, end);
+}
+
+void PendingWork::retire_all() {
+  for (const auto& [page, marks] : host_pages_) on_change(page);
+  host_pages_of_.clear();
+  host_pages_.clear();
+  device_pages_.clear();
 }
 
 // A page that a registered buffer shares with other data is never protected.
-PageRights PendingWork::rights_to(Word page) const {
+PageRights PendingWork::rights_to(Word page) {
   const auto marks = host_pages_.find(page);
-  const Region* region =
-      marks == host_pages_.end() ? nullptr : memory_.nearest(page * host_page_bytes);
-  if (region == nullptr ||
-      !region->holds(page * host_page_bytes, region->is_adopted ? host_page_bytes : 1))
+  if (marks == host_pages_.end()) return PageRights::all;
+  if (!marks->second.trim(queue_.host())) {
+    host_pages_.erase(marks);
     return PageRights::all;
-  return rights_beside(marks->second);
-}
-
-void PendingWork::for_each_watched_page(
-    const std::function<void(Word page, PageRights)>& visit) const {
-  const Region* region = nullptr;
-  for (const auto& [page, marks] : host_pages_) {
-    const bool is_inside =
-        region != nullptr && region->holds(page * host_page_bytes, host_page_bytes);
-    if (!is_inside) region = memory_.nearest(page * host_page_bytes);
-    const PageRights rights = is_inside ? rights_beside(marks) : rights_to(page);
-    if (rights != PageRights::all) visit(page, rights);
   }
+  const Region* region = memory_.nearest(page * host_page_bytes);
+  const bool can_be_protected =
+      region != nullptr &&
+      region->holds(page * host_page_bytes, region->is_adopted ? host_page_bytes : 1);
+  return can_be_protected ? marks->second.rights(queue_.host()) : PageRights::all;
 }
 
 }  // namespace atomlab::sim

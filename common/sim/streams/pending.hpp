@@ -5,49 +5,43 @@
 #include <functional>
 
 #include "sim/data/record.hpp"
-#include "sim/streams/footprint.hpp"
+#include "sim/streams/page_marks.hpp"
+#include "sim/streams/work_queue.hpp"
 
 namespace atomlab::sim {
 
-// What the host can do to a page with no fear of a race.
-enum class PageRights : std::uint8_t { none, read, all };
-
 class PendingWork {
  public:
-  PendingWork(Memory& memory, WorkClock& host, std::function<void(Finding)> report)
-      : memory_(memory), host_(host), report_(std::move(report)) {}
+  PendingWork(Memory& memory, WorkQueue& queue, std::function<void(Finding)> report)
+      : memory_(memory), queue_(queue), report_(std::move(report)) {}
 
   // Checks it against the pending work that it is not ordered after.
   void add(Footprint footprint);
-  // The same for the host. Returns whether the access has handed memory over to it.
+  // The same for the host. Returns whether it has touched a kernel's flag.
   bool on_host_access(Word address, Word size, bool writes,
                       const std::function<HostTrace()>& trace);
-  // For when the host has waited for some work, or for `everything`.
-  void retire(bool everything);
+  // The host may now touch the flags on these pages unseen, so it is taken to have done so.
+  void on_unwatched(PageRange pages);
+  // For when the host has waited for some of a chain, or for all work.
+  void retire(Chain chain, Word number);
+  void retire_all();
 
-  bool has_host_pages() const { return !host_pages_.empty(); }
-  bool is_near(Word address, Word size) const {  // on any page that has these bytes
-    const auto next = host_pages_.lower_bound(address / host_page_bytes);
-    return next != host_pages_.end() && next->first * host_page_bytes < address + size;
-  }
-  PageRights rights_to(Word page) const;
-  void for_each_watched_page(const std::function<void(Word page, PageRights)>& visit) const;
+  // What the host can do to a page with no fear of a race, and who is told when that may change.
+  PageRights rights_to(Word page);
+  std::function<void(Word page)> on_change;
 
  private:
-  using Pages = std::map<Word, std::vector<Mark>>;
-
-  Pages& pages_around(Word page) {
-    return page < window::shared / host_page_bytes ? host_pages_ : device_pages_;
-  }
-  bool is_retired(const Mark& mark) const { return mark.usage->work->is_known_to(host_); }
   void report(Cause cause, const Usage& first, const Usage& second, Word address) const;
   void hand_over(const Work& kernel);
+  bool visit_conflicts(Word address, Word size, bool writes,
+                       const std::function<void(Mark&, Word address)>& visit_data);
 
   Memory& memory_;
-  WorkClock& host_;
+  WorkQueue& queue_;
   std::function<void(Finding)> report_;
-  Pages host_pages_;  // managed and pinned
-  Pages device_pages_;
+  std::map<Word, PageMarks> host_pages_;  // managed and pinned
+  std::map<Word, PageMarks> device_pages_;
+  std::map<std::pair<Chain, Word>, std::set<Word>> host_pages_of_;  // each item of work
 };
 
 }  // namespace atomlab::sim

@@ -1,50 +1,125 @@
 #include "sim/streams/work_queue.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace atomlab::sim {
 namespace {
+
+constexpr Chain host_as_learner = ~Chain{0};
+
+// A host function gets this long to end before the host goes on, so that a run repeats.
+constexpr std::chrono::milliseconds time_for_host_function{200};
 
 Task* first_unfinished(const std::vector<TaskPointer>& tasks) {
   const auto found = std::ranges::find(tasks, false, &Work::has_ended);
   return found == tasks.end() ? nullptr : found->get();
 }
 
+EarlyOrder order_at_trigger(const Work& kernel, const Work& dependent) {
+  const bool has_triggered_early = kernel.has_ended && kernel.may_trigger_early;
+  EarlyOrder order = kernel.early && has_triggered_early ? *kernel.early : EarlyOrder{kernel.after};
+  if (kernel.can_order_with(dependent)) order.triggered.learn(kernel.chain, kernel.number);
+  return order;
+}
+
 }  // namespace
+
+Task::Task(const Action& action, const StreamName& stream, Chain on)
+    : Work{action.party, action.caller, on}, kind(action.kind), run(action.run) {
+  party.stream = stream;
+}
 
 void WorkQueue::add(const TaskPointer& task) {
   task->number = ++added_;
-  tasks_.push_back(task);
+  std::erase_if(task->awaited, [&](const TaskPointer& earlier) {
+    return !earlier || (earlier->has_ended && earlier->is_known_to(host_));
+  });
+  for (const TaskPointer& earlier : task->awaited) {
+    if (earlier->effort.number > task->effort.number) task->effort = earlier->effort;
+    if (earlier->has_ended) continue;
+    earlier->followers.push_back(task);
+    ++task->blockers;
+  }
+  if (!is_one_of(task->kind, Action::marker, Action::record, Action::wait))
+    task->effort = {task->chain, task->number};
+  unwaited_[task->chain] = tasks_[task->number] = task;
+  if (task->is_held) held_[task->number] = task;
+  wake(task);
+}
+
+void WorkQueue::wake(const TaskPointer& task) {
+  if (!task->is_held && task->blockers == 0) ready_[task->number] = task;
+}
+
+void WorkQueue::order(Task& task) const {
+  if (task.predecessor && !task.predecessor->is_known_to(host_))
+    task.early = order_at_trigger(*task.predecessor, task);
+  for (const TaskPointer& earlier : task.awaited) {
+    if (earlier->is_known_to(host_)) continue;
+    earlier->make_known_to(task.after, task.chain);
+    if (task.early && earlier != task.predecessor) earlier->make_known_to(task.early->ended);
+  }
+}
+
+void WorkQueue::let_dependent_overtake(Task& task) {
+  if (!std::exchange(task.may_be_overtaken, false)) return;
+  for (const TaskPointer& next : task.followers) {
+    if (next->predecessor.get() != &task || next->is_held || next->blockers > 1) continue;
+    order(*next);
+    next->run(next);
+  }
 }
 
 Progress WorkQueue::take_turn(const TaskPointer& task) {
-  if (!drops_all_ && (task->is_held || first_unfinished(task->awaited) != nullptr))
-    return Progress::waits;
-  for (const TaskPointer& earlier : std::exchange(task->awaited, {}))
-    earlier->make_known_to(task->after, host);
-  if (task->run && !drops_all_) {
-    before_turn();
-    if (const Progress progress = task->run(task); progress != Progress::ended) return progress;
-  }
-  task->state.reset();
-  task->run = nullptr;
-  task->has_ended = true;
-  return Progress::ended;
+  order(*task);
+  task->awaited.clear();
+  task->predecessor.reset();
+  if (!task->run || drops_all_) return Progress::ended;
+  before_turn();
+  let_dependent_overtake(*task);
+  return drops_all_ ? Progress::ended : task->run(task);
 }
 
-Progress WorkQueue::pump() {
-  if (std::exchange(is_pumping_, true)) return Progress::waits;
+void WorkQueue::end(Task& task) {
+  task.state.reset();
+  task.run = nullptr;
+  task.has_ended = true;
+  for (const TaskPointer& next : std::exchange(task.followers, {})) {
+    --next->blockers;
+    wake(next);
+  }
+  ready_.erase(task.number);
+  tasks_.erase(task.number);
+}
+
+Progress WorkQueue::give_turns() {
+  is_giving_turns_ = true;
   Progress most = Progress::waits;
   for (bool again = true; again;) {
     again = false;
-    for (auto task = tasks_.begin(); task != tasks_.end();) {
-      const Progress progress = take_turn(*task);
+    elsewhere_ = 0;
+    for (auto next = ready_.begin(); next != ready_.end();) {
+      const TaskPointer task = next->second;
+      const Progress progress = take_turn(task);
       most = std::max(most, progress);
       again |= progress >= Progress::stirred;
-      task = progress == Progress::ended ? tasks_.erase(task) : std::next(task);
+      if (progress == Progress::elsewhere) ++elsewhere_;
+      if (progress == Progress::ended) end(*task);
+      next = ready_.upper_bound(task->number);
     }
   }
-  is_pumping_ = drops_all_ = false;
+  is_giving_turns_ = drops_all_ = false;
+  return most;
+}
+
+Progress WorkQueue::pump() {
+  if (is_giving_turns_) return Progress::waits;
+  Progress most = give_turns();
+  while (elsewhere_ > 0 && Timer::now() < lingers_until_) {
+    yield(true);
+    most = std::max(most, give_turns());
+  }
   return most;
 }
 
@@ -53,19 +128,19 @@ void WorkQueue::release(Task& task) {
     Task& next = *needed.back();
     needed.pop_back();
     if (!std::exchange(next.is_held, false)) continue;
+    wake(held_.extract(next.number).mapped());
     for (const TaskPointer& earlier : next.awaited) needed.push_back(earlier.get());
   }
 }
 
 bool WorkQueue::release_all() {
-  bool any = false;
-  for (const TaskPointer& task : tasks_) any |= std::exchange(task->is_held, false);
+  const bool any = !held_.empty();
+  while (!held_.empty()) release(*held_.begin()->second);
   return any;
 }
 
 void WorkQueue::finish(Task& task) {
   release(task);
-  using Timer = std::chrono::steady_clock;
   for (std::optional<Timer::time_point> idle_since; !task.has_ended;) {
     const Progress progress = pump();
     if (task.has_ended) return;
@@ -76,19 +151,50 @@ void WorkQueue::finish(Task& task) {
     if (!idle_since) idle_since = Timer::now();
     if (has_company && Timer::now() - *idle_since < patience) continue;
 
-    const Task* blocker = &task;
-    while (const Task* earlier = first_unfinished(blocker->awaited)) blocker = earlier;
-    (*std::ranges::find(tasks_, blocker, &TaskPointer::get))->may_wait = false;
+    Task* blocker = &task;
+    while (Task* earlier = first_unfinished(blocker->awaited)) blocker = earlier;
+    blocker->may_wait = false;
   }
 }
 
 void WorkQueue::end_bounded_waits() {
-  for (const TaskPointer& task : tasks_) task->may_wait &= !task->may_give_up;
+  for (const auto& [number, task] : ready_) task->may_wait &= !task->may_give_up;
 }
 
 void WorkQueue::drop_all() {
   drops_all_ = true;
+  release_all();
   pump();
+}
+
+void WorkQueue::host_learns(const WorkClock& clock) {
+  host_.join(clock, host_as_learner, [this](Chain chain, Word number) {
+    const auto last = unwaited_.find(chain);
+    if (last != unwaited_.end() && last->second->number <= number) unwaited_.erase(last);
+    on_waited(chain, number);
+  });
+}
+
+void WorkQueue::host_learns(const Work& work) {
+  WorkClock clock;
+  work.make_known_to(clock);
+  host_learns(clock);
+}
+
+std::vector<TaskPointer> WorkQueue::unwaited() const {
+  std::vector<TaskPointer> tasks;
+  tasks.reserve(unwaited_.size());
+  for (const auto& [chain, task] : unwaited_) tasks.push_back(task);
+  return tasks;
+}
+
+void WorkQueue::begin_host_function(const Task& task) {
+  announced_.push_back(task.after);
+  lingers_until_ = Timer::now() + time_for_host_function;
+}
+
+void WorkQueue::hear_host_functions() {
+  for (const WorkClock& clock : std::exchange(announced_, {})) host_learns(clock);
 }
 
 }  // namespace atomlab::sim

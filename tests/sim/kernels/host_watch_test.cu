@@ -1,10 +1,22 @@
-// The host's own accesses to memory that pending work uses.
+// The host's own accesses to managed memory: those that race with pending work, and those that set
+// it.
 
 #include <fcntl.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
+#include <array>
+#include <csignal>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <future>
 #include <random>
+#include <thread>
 #include <vector>
 
 #include "sim/kernels/simulated.hpp"
@@ -88,6 +100,193 @@ TEST_F(HostWatch, SystemCallsStillWorkAndAreChecked) {
     EXPECT_EQ(take_causes(), bytes == 100 ? none : too_early);
   }
   close(zeros);
+}
+
+TEST_F(HostWatch, AStoreIsStillFoundAfterAMillionAccessesBesideIt) {
+  for (const bool oversteps : {false, true}) {
+    fill<<<1, 1>>>(memory + 100);
+    for (int n = 0; n < 1'000'000; ++n) touch<int>(n % 25 * 4, n % 2 == 0);
+    if (oversteps) touch<char>(100, true);
+    EXPECT_EQ(take_causes(), oversteps ? too_early : none);
+  }
+}
+
+TEST_F(HostWatch, AWaitForOneStreamOpensOnlyItsBytes) {
+  std::vector<cudaStream_t> streams(100);
+  for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
+  for (const std::size_t touched : {50, 51}) {
+    for (std::size_t n = 0; n < streams.size(); ++n) fill<<<1, 1, 0, streams[n]>>>(memory + n);
+    cudaStreamSynchronize(streams[50]);
+    touch<char>(touched, false);
+    EXPECT_EQ(take_causes(), touched == 50 ? none : too_early);
+  }
+  for (cudaStream_t stream : streams) cudaStreamDestroy(stream);
+}
+
+TEST_F(HostWatch, AHostFunctionVouchesOnlyForTheWorkBeforeIt) {
+  cudaStream_t stream = nullptr, other = nullptr;
+  cudaStreamCreate(&stream);
+  cudaStreamCreate(&other);
+  for (const std::size_t touched : {0, 1, 2}) {
+    std::promise<void> signal;
+    fill<<<1, 1, 0, other>>>(memory + 1);
+    fill<<<1, 1, 0, stream>>>(memory);
+    cudaLaunchHostFunc(
+        stream, [](void* own) { static_cast<std::promise<void>*>(own)->set_value(); }, &signal);
+    fill<<<1, 1, 0, stream>>>(memory + 2);
+    signal.get_future().wait();
+    touch<char>(touched, false);
+    EXPECT_EQ(take_causes(), touched == 0 ? none : too_early);
+  }
+  for (cudaStream_t on : {stream, other}) {
+    fill<<<1, 1, 0, stream>>>(memory);
+    cudaLaunchHostFunc(on, [](void* byte) { *static_cast<char*>(byte) = 2; }, memory);
+    EXPECT_EQ(take_causes(), on == stream ? none : too_early);
+  }
+  cudaStreamDestroy(stream);
+  cudaStreamDestroy(other);
+}
+
+// An unset byte decides a branch.
+__global__ void inspect(const volatile char* bytes, int count) {
+  for (int n = 0; n < count; ++n) {
+    if (bytes[n] == 77) __nanosleep(1);
+  }
+}
+
+class HostWrites : public HostWatch {
+ protected:
+  static constexpr char fresh = '\xA5';  // what new memory holds
+
+  void SetUp() override {
+    HostWatch::SetUp();
+    // Stores are followed only while there is one thread, and an earlier test's may be ending.
+    const auto is_alone = [] { return std::filesystem::hard_link_count("/proc/self/task") == 3; };
+    for (int n = 0; n < 1000 && !IsSkipped() && !is_alone(); ++n) usleep(1000);
+    if (!is_alone()) GTEST_SKIP() << "the process has other threads, such as a driver's";
+  }
+  void renew(std::size_t bytes) {
+    cudaFree(memory);
+    cudaMallocManaged(&memory, bytes);
+  }
+  bool is_set(std::size_t offset, int count = 1) {
+    inspect<<<1, 1>>>(memory + offset, count);
+    const Causes causes = take_causes();
+    EXPECT_TRUE(causes.empty() || causes == Causes{sim::Cause::unset_global_memory});
+    return causes.empty();
+  }
+  template <class T>
+  void store_fresh_bytes(std::size_t offset) {
+    T value;
+    std::memset(&value, fresh, sizeof value);
+    *reinterpret_cast<volatile T*>(memory + offset) = value;
+  }
+};
+
+TEST_F(HostWrites, AreKnownToTheByteWhateverTheirValues) {
+  renew(64);
+  store_fresh_bytes<char>(1);
+  store_fresh_bytes<short>(4);
+  store_fresh_bytes<int>(8);
+  store_fresh_bytes<float>(16);
+  store_fresh_bytes<long>(24);
+  store_fresh_bytes<double>(40);
+  std::string found;
+  for (std::size_t n = 0; n < 50; ++n) found += is_set(n) ? 'x' : '.';
+  EXPECT_EQ(found, ".x..xx..xxxx....xxxx....xxxxxxxx........xxxxxxxx..");
+}
+
+TEST_F(HostWrites, OfLibrariesAndOfTheRuntimeAreKnown) {
+  const std::vector<char> source(size, fresh);
+  for (const int bytes : {1, 7, 31, 33, 100, 4097, 9000}) {
+    renew(size);
+    std::memset(memory + 3, fresh, bytes);
+    EXPECT_TRUE(is_set(3, bytes));
+    renew(size);
+    std::memcpy(memory + 3, source.data(), bytes);
+    EXPECT_TRUE(is_set(3, bytes));
+    EXPECT_FALSE(is_set(size - 1));
+  }
+  renew(64);
+  cudaMemset(memory, fresh, 8);
+  cudaMemGetInfo(reinterpret_cast<std::size_t*>(memory + 8),
+                 reinterpret_cast<std::size_t*>(memory + 16));
+  EXPECT_TRUE(is_set(0, 24));
+  EXPECT_FALSE(is_set(24));
+}
+
+TEST_F(HostWrites, ALargeArrayKeepsItsUnsetHalfAndItsUnsetEnd) {
+  constexpr std::size_t bytes = 4 << 20;
+  renew(bytes);
+  for (std::size_t n = 0; n < bytes / 2; n += 8) store_fresh_bytes<long>(n);
+  EXPECT_TRUE(is_set(bytes / 2 - 5000, 5000));
+  EXPECT_FALSE(is_set(bytes / 4 * 3));
+  for (std::size_t n = bytes / 2; n < bytes - 8; n += 8) store_fresh_bytes<long>(n);
+  EXPECT_TRUE(is_set(bytes - 5008, 5000));
+  EXPECT_FALSE(is_set(bytes - 8));
+}
+
+TEST_F(HostWrites, OfThreadsThatSharePagesAndBlockSignalsAreKnown) {
+  constexpr std::size_t threads = 4;
+  renew(size);
+  std::vector<std::thread> writers;
+  for (std::size_t first = 0; first < threads; ++first) {
+    writers.emplace_back([first, this] {
+      sigset_t all;
+      sigfillset(&all);
+      pthread_sigmask(SIG_BLOCK, &all, nullptr);
+      for (std::size_t n = first; n < size; n += threads) store_fresh_bytes<char>(n);
+    });
+  }
+  for (std::thread& writer : writers) writer.join();
+  EXPECT_TRUE(is_set(0, size));
+}
+
+TEST_F(HostWrites, AreNoneOfTheProgramsOwnFaults) {
+  renew(64);
+  std::signal(SIGSEGV, [](int) { std::abort(); });
+  store_fresh_bytes<int>(0);
+  std::signal(SIGSEGV, SIG_DFL);
+  EXPECT_TRUE(is_set(0, 4));
+}
+
+TEST_F(HostWrites, OfTheSystemSucceedAndAreKnown) {
+  constexpr int bytes = 9000;  // too many for a stream's own buffer
+  const std::vector<char> source(bytes, fresh);
+  const int zeros = open("/dev/zero", O_RDONLY);
+  FILE* const file = fdopen(zeros, "r");
+  std::array<int, 2> sockets{};
+  ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets.data()), 0);
+  const auto sent = [&] {
+    EXPECT_EQ(write(sockets[1], source.data(), bytes), bytes);
+    return sockets[0];
+  };
+  std::array<iovec, 2> parts{};
+  msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
+  const std::vector<std::function<ssize_t()>> calls{
+      [&] { return read(sent(), memory, size); },
+      [&] { return pread(zeros, memory, bytes, 0); },
+      [&] { return readv(sent(), parts.data(), parts.size()); },
+      [&] { return preadv(zeros, parts.data(), parts.size(), 0); },
+      [&] { return recv(sent(), memory, bytes, MSG_WAITALL); },
+      [&] { return recvfrom(sent(), memory, bytes, MSG_WAITALL, nullptr, nullptr); },
+      [&] { return recvmsg(sent(), &message, MSG_WAITALL); },
+      [&] { return fread(memory, 1, bytes, file); },
+      [&] { return std::ifstream("/dev/zero").read(memory, bytes).gcount(); },
+      [&] { return getrandom(memory, bytes, 0); }};
+  for (std::size_t n = 0; n < calls.size(); ++n) {
+    SCOPED_TRACE(n);
+    renew(size);
+    parts = {{{memory, 10}, {memory + 10, bytes - 10}}};
+    EXPECT_EQ(calls[n](), bytes);
+    EXPECT_TRUE(is_set(0, bytes));
+    EXPECT_FALSE(is_set(bytes));
+  }
+  renew(size);
+  EXPECT_EQ(syscall(SYS_read, zeros, memory, bytes), bytes);
+  EXPECT_TRUE(is_set(0, bytes));
+  std::fclose(file);
+  for (const int end : sockets) close(end);
 }
 
 }  // namespace

@@ -1,6 +1,9 @@
 // What orders work on different streams, and what does not.
 
+#include <unistd.h>
+
 #include <array>
+#include <atomic>
 #include <bitset>
 #include <cuda/atomic>
 #include <random>
@@ -44,6 +47,18 @@ class StreamOrder : public Simulated {
     return two_writes(a, b, [] {});
   }
 
+  template <class Calls>
+  cudaGraphExec_t capture(Calls calls) {
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t ready = nullptr;
+    cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal);
+    calls();
+    EXPECT_EQ(cudaStreamEndCapture(first, &graph), cudaSuccess);
+    cudaGraphInstantiate(&ready, graph);
+    cudaGraphDestroy(graph);
+    return ready;
+  }
+
   const Causes none, unordered{Cause::streams_unordered};
   DeviceBuffer<int> cells{"cells", std::vector<int>(64)};
   cudaStream_t first = nullptr, second = nullptr, loose = nullptr;
@@ -85,6 +100,128 @@ TEST_F(StreamOrder, WhatTheHostHasWaitedForIsOver) {
                        }),
             none);
   EXPECT_EQ(two_writes(first, loose, [] { const DeviceBuffer<int> freed("freed", 1); }), none);
+}
+
+TEST_F(StreamOrder, AQueryWhoseAnswerIsIgnoredWaitsForNothing) {
+  EXPECT_EQ(two_writes(first, loose, [&] { cudaStreamQuery(first); }), unordered);
+  float milliseconds = 0;
+  const auto time = [&] {
+    cudaEventRecord(event, first);
+    return cudaEventElapsedTime(&milliseconds, event, event);
+  };
+  EXPECT_EQ(time(), cudaSuccess);  // no work is before it
+  set<<<1, 1, 0, first>>>(cells.get());
+  EXPECT_EQ(time(), cudaErrorNotReady);
+  set<<<1, 1, 0, first>>>(cells.get());
+  usleep(1);
+  EXPECT_EQ(cudaStreamQuery(first), cudaSuccess);
+}
+
+TEST_F(StreamOrder, AHostFunctionMayTellTheHostToGoOn) {
+  const auto call_on = [](cudaStream_t stream) {
+    return [=] {
+      std::atomic<bool> has_run = false;
+      cudaStreamAddCallback(
+          stream,
+          [](cudaStream_t, cudaError_t, void* flag) {
+            *static_cast<std::atomic<bool>*>(flag) = true;
+          },
+          &has_run, 0);
+      while (!has_run) usleep(100);
+    };
+  };
+  EXPECT_EQ(two_writes(first, loose, call_on(first)), none);
+  EXPECT_EQ(two_writes(first, loose, call_on(second)), unordered);
+}
+
+TEST_F(StreamOrder, AGraphRecordsAndAwaitsItsExternalEventsAtEachLaunch) {
+  int* const at = cells.get();
+  cudaGraphExec_t records = capture([&] {
+    set<<<1, 1, 0, first>>>(at);
+    cudaEventRecordWithFlags(event, first, cudaEventRecordExternal);
+    set<<<1, 1, 0, first>>>(at + 1);
+  });
+  cudaGraphExec_t waits = capture([&] {
+    cudaStreamWaitEvent(first, event, cudaEventWaitExternal);
+    copy<<<1, 1, 0, first>>>(at, at + 2);
+  });
+  for (const sim::Schedule::Kind schedule : {sim::Schedule::lockstep, sim::Schedule::late}) {
+    cudaMemset(at, 0, 3 * sizeof(int));
+    sim::begin_record({{schedule}});
+    cudaGraphLaunch(records, first);
+    cudaGraphLaunch(waits, second);
+    EXPECT_EQ(take_causes(), none);
+    EXPECT_EQ(cells.to_host()[2], 1);
+  }
+  cudaGraphLaunch(records, first);
+  cudaStreamWaitEvent(second, event);
+  set<<<1, 1, 0, second>>>(at + 1);
+  EXPECT_EQ(take_causes(), unordered);
+  cudaGraphExecDestroy(records);
+  cudaGraphExecDestroy(waits);
+}
+
+TEST_F(StreamOrder, AGraphsMemoryIsLiveFromItsAllocationToItsFree) {
+  const auto free_bytes = [] {
+    std::size_t bytes = 0, total = 0;
+    cudaMemGetInfo(&bytes, &total);
+    return bytes;
+  };
+  const std::size_t before = free_bytes();
+  int* memory = nullptr;
+  cudaGraphExec_t graph = capture([&] {
+    cudaMallocAsync(&memory, sizeof(int), first);
+    set<<<1, 1, 0, first>>>(memory);
+    cudaFreeAsync(memory, first);
+  });
+  for (const bool is_a_copy : {false, true}) {
+    cudaGraphLaunch(graph, first);
+    cudaGraphLaunch(graph, first);
+    EXPECT_EQ(take_causes(), none);
+    if (is_a_copy) cudaMemcpy(cells.get(), memory, sizeof(int), cudaMemcpyDefault);
+    if (!is_a_copy) set<<<1, 1, 0, first>>>(memory);
+    EXPECT_EQ(take_causes(), Causes{Cause::use_after_free});
+  }
+  cudaGraphExecDestroy(graph);
+  EXPECT_EQ(free_bytes(), before);
+}
+
+#if CUDART_VERSION >= 13000
+TEST_F(StreamOrder, ABatchMayReadItsSourceAtTheCallAndOrdersNoneOfItsCopies) {
+  int* pinned = nullptr;
+  cudaMallocHost(&pinned, sizeof(int));
+  const auto copy_to = [&](int* other, cudaMemcpySrcAccessOrder order) {
+    const std::array<void*, 2> to{cells.get(), other};
+    const std::array<const void*, 2> from{pinned, pinned};
+    const std::array sizes{sizeof(int), sizeof(int)};
+    cudaMemcpyAttributes attributes{order};
+    std::size_t start = 0;
+    *pinned = 1;
+    cudaMemcpyBatchAsync(to.data(), from.data(), sizes.data(), 2, &attributes, &start, 1, first);
+    *pinned = 2;
+    return take_causes();
+  };
+  EXPECT_EQ(copy_to(cells.get() + 1, cudaMemcpySrcAccessOrderDuringApiCall), none);
+  EXPECT_EQ(cells.to_host()[1], 1);
+  EXPECT_EQ(copy_to(cells.get(), cudaMemcpySrcAccessOrderDuringApiCall),
+            Causes{Cause::graph_unordered});
+  cudaFreeHost(pinned);
+}
+#endif
+
+TEST_F(StreamOrder, OneStreamThatIsNotAwaitedIsFoundAmongHundreds) {
+  std::vector<cudaStream_t> streams(300);
+  for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
+  for (const std::size_t left_out : {0, 137, 299, 300}) {
+    for (std::size_t n = 0; n < streams.size(); ++n) {
+      add<<<1, 1, 0, streams[n]>>>(cells.get());
+      cudaEventRecord(event, streams[n]);
+      if (n != left_out) cudaStreamWaitEvent(loose, event);
+    }
+    set<<<1, 1, 0, loose>>>(cells.get());
+    EXPECT_EQ(take_causes(), left_out < streams.size() ? unordered : none);
+  }
+  for (cudaStream_t stream : streams) cudaStreamDestroy(stream);
 }
 
 TEST_F(StreamOrder, TheHostWaitsForACopyToPageableMemoryAndNotToPinned) {
@@ -157,6 +294,7 @@ TEST_F(StreamOrder, LateWorkRunsOnlyWhenItIsNeeded) {
   copy<<<1, 1, 0, second>>>(at, at + 1);
   copy<<<1, 1, 0, second>>>(at + 3, at + 2);
   EXPECT_EQ(sim::current_record().counts.launches, 0);
+  EXPECT_EQ(cudaStreamQuery(second), cudaErrorNotReady);
   EXPECT_EQ(cudaStreamQuery(second), cudaSuccess);
   EXPECT_EQ(sim::current_record().counts.launches, 2);
 
