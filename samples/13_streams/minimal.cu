@@ -13,10 +13,10 @@ void check(cudaError_t error) {
 // This kernel is right: a thousand threads each add 1.
 __global__ void count(int* counter) { atomicAdd(counter, 1); }
 
-// Queues the kernel on a stream, and behind it a copy of the counter to the host.
+// Queues three things on one stream: clearing the counter, the kernel, and a copy to the host.
 void queue_work(int* counter, int* result, cudaStream_t stream) {
   *result = 0;
-  check(cudaMemcpy(counter, result, sizeof(int), cudaMemcpyHostToDevice));
+  check(cudaMemsetAsync(counter, 0, sizeof(int), stream));  // on the kernel's own stream
   count<<<4, 250, 0, stream>>>(counter);
   check(cudaGetLastError());
   check(cudaMemcpyAsync(result, counter, sizeof(int), cudaMemcpyDeviceToHost, stream));
@@ -42,7 +42,7 @@ int main() {
 
   printf("wanted:  1000\n");
   printf("mistake: %d\n", mistake(counter, result, stream));
-  check(cudaDeviceSynchronize());
+  check(cudaDeviceSynchronize());  // that work must end before `result` is used again
   printf("fix:     %d\n", fix(counter, result, stream));
 
   check(cudaStreamDestroy(stream));

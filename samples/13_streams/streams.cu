@@ -1,7 +1,7 @@
 // "The kernel is right, and the host reads zero"
 //
-// The kernel here is one atomicAdd, and has no race. Every mistake is in the host's code, in what
-// it queues on which stream, and in what it waits for.
+// The kernel here is one atomicAdd, and has no race. Every mistake is in what the host queues on
+// which stream, and in who waits for it.
 //
 // minimal.cu, beside this file, is the first mistake in plain CUDA. Start there, and read both
 // beside docs/lessons/streams.md.
@@ -90,6 +90,39 @@ Outcome poll_flag(const Run& run) {
   return outcome;
 }
 
+// The fourth mistake. From compute capability 9.0, a launch can ask to start before the kernel
+// ahead of it in the same stream has ended. The stream then no longer does the waiting.
+__global__ void clear_slowly(int* total) {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();  // the next kernel may start from here on
+#endif
+  pass_time();
+  *total = 0;
+}
+
+template <bool waits>
+__global__ void add_early(const int* amount, int* total) {
+  const int mine = *amount;  // safe before the wait, since clear_slowly does not write it
+#if __CUDA_ARCH__ >= 900
+  if (waits) cudaGridDependencySynchronize();  // the fix: until clear_slowly has ended
+#endif
+  atomicAdd(total, mine);
+}
+
+template <bool waits>
+Outcome start_early(const Run& run) {
+  const Workbench w(add_early<waits>);
+  if (w.architecture < 90) throw Skip{"it needs compute capability 9.0"};
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{run.blocks, run.threads, 0, w.work, &early, 1};
+
+  clear_slowly<<<1, 1, 0, w.work>>>(w.total);
+  check(cudaLaunchKernelEx(&config, add_early<waits>, w.amount, w.total), "launching");
+  return gold::judge_one_batch(run, w.final_total());
+}
+
 int main(int argc, char** argv) {
   // clang-format off
   const Lesson lesson{
@@ -123,7 +156,11 @@ int main(int argc, char** argv) {
        .gold = gold::predict_all_batches, .summary = "the fix: wait for an event behind the copy"},
       {.name = "host_flag", .kind = Kind::correct, .run = poll_flag,
        .gold = gold::predict_one_batch,
-       .summary = "a kernel raises a system-scope flag, and the host polls it"}}};
+       .summary = "a kernel raises a system-scope flag, and the host polls it"},
+      {.name = "early_start", .kind = Kind::racy, .run = start_early<false>,
+       .gold = gold::predict_one_batch, .summary = "let a kernel start before the one that clears"},
+      {.name = "early_start_waits", .kind = Kind::correct, .run = start_early<true>,
+       .gold = gold::predict_one_batch, .summary = "the fix: cudaGridDependencySynchronize"}}};
   // clang-format on
   return run_lesson(lesson, argc, argv);
 }

@@ -5,9 +5,11 @@
 
 namespace atomlab {
 
-__global__ void doze() {
+__device__ inline void pass_time() {
   for (int n = 0; n < 50; ++n) __nanosleep(100'000);
 }
+
+__global__ void doze() { pass_time(); }
 
 // A real program's stream is often still busy with earlier work. This stands for that work, and
 // takes a few milliseconds on a GPU. It adds no mistake, and only gives one the time to show.
@@ -27,8 +29,9 @@ class Workbench {
     pinned[0] = pinned[1] = 0;
     // CUDA loads a kernel at its first use, and may wait for the whole GPU to do so. That wait
     // could hide a mistake, so this has it loaded now.
-    cudaFuncAttributes unused{};
-    check(cudaFuncGetAttributes(&unused, kernel), "loading the kernel");
+    cudaFuncAttributes loaded{};
+    check(cudaFuncGetAttributes(&loaded, kernel), "loading the kernel");
+    architecture = loaded.ptxVersion;
     finish_launch();
   }
   Workbench(const Workbench&) = delete;
@@ -51,6 +54,7 @@ class Workbench {
   int* pinned = nullptr;        // two zeros in pinned memory
   cudaStream_t work = nullptr, other = nullptr;
   cudaEvent_t event = nullptr;
+  int architecture = 0;  // that the kernel was compiled for: 90 is compute capability 9.0
 };
 
 }  // namespace atomlab
