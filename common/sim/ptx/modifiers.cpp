@@ -9,6 +9,7 @@
 
 namespace atomlab::sim {
 namespace {
+namespace spelling {
 
 using I = Instruction;
 using Apply = void (*)(Instruction&);
@@ -214,15 +215,16 @@ constexpr auto modifiers = std::to_array<Modifier>({
 #undef TESTS
 #undef MBARRIERS
 
+}  // namespace spelling
 }  // namespace
 
 bool apply_modifier(std::string_view opcode, std::string_view word, Instruction& instruction) {
   static const auto table = [] {
-    std::map<std::pair<std::string_view, std::string_view>, Apply> all;
-    for (const Modifier& modifier : modifiers) {
+    std::map<std::pair<std::string_view, std::string_view>, spelling::Apply> all;
+    for (const spelling::Modifier& modifier : spelling::modifiers) {
       for (const std::string_view owner : parts_of(modifier.opcodes, ' ')) {
-        for (const std::string_view spelling : parts_of(modifier.words, ' '))
-          all[{owner, spelling}] = modifier.apply;
+        for (const std::string_view name : parts_of(modifier.words, ' '))
+          all[{owner, name}] = modifier.apply;
       }
     }
     return all;

@@ -254,8 +254,9 @@ TEST(Copies, AnArrivalStandsForAllTheThreadsEarlierCopies) {
                             "cp.async.mbarrier.arrive.noinc.shared.b64 [empty];"
                             "cp.async.mbarrier.arrive.noinc.shared.b64 [full];\n";
   EXPECT_EQ(on_h100(start + read_tile), Found{Cause::copy_not_awaited});
-  for (const std::string& wait : {await_phase("empty"), await_phase("full"), await_copies})
-    EXPECT_EQ(on_h100(start + wait + read_tile), Found{}) << wait;
+  EXPECT_EQ(on_h100(start + await_phase("empty") + read_tile), Found{});
+  EXPECT_EQ(on_h100(start + await_phase("full") + read_tile), Found{});
+  EXPECT_EQ(on_h100(start + await_copies + read_tile), Found{});
 }
 
 TEST(Copies, AWaitForTheReadFreesOnlyTheSource) {
