@@ -35,6 +35,8 @@ void WorkQueue::add(const TaskPointer& task) {
   std::erase_if(task->awaited, [&](const TaskPointer& earlier) {
     return !earlier || (earlier->has_ended && earlier->is_known_to(host_));
   });
+  // The newest often comes after all the others, whose clocks then need no joining.
+  std::ranges::sort(task->awaited, std::greater{}, &Work::number);
   for (const TaskPointer& earlier : task->awaited) {
     if (earlier->effort.number > task->effort.number) task->effort = earlier->effort;
     if (earlier->has_ended) continue;
@@ -57,7 +59,7 @@ void WorkQueue::order(Task& task) const {
     task.early = order_at_trigger(*task.predecessor, task);
   for (const TaskPointer& earlier : task.awaited) {
     if (earlier->is_known_to(host_)) continue;
-    earlier->make_known_to(task.after, task.chain);
+    if (!earlier->is_known_to(task.after)) earlier->make_known_to(task.after, task.chain);
     if (task.early && earlier != task.predecessor) earlier->make_known_to(task.early->ended);
   }
 }

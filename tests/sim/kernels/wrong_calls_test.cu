@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <thread>
 #include <vector>
 
 namespace atomlab::test {
@@ -15,6 +16,7 @@ namespace {
 
 __device__ int table[4];
 __global__ void idle() {}
+__global__ void store_seven(int* cell) { *cell = 7; }
 __global__ void __launch_bounds__(64) bounded() {}
 __global__ void uses_shared(int* out) {
   __shared__ int fixed[256];
@@ -289,6 +291,137 @@ TEST_F(WrongCalls, Capturing) {
   SUCCEEDS(cudaStreamDestroy(other));
   GIVES(ErrorInvalidValue, cudaGraphLaunch(nullptr, stream));
   GIVES(ErrorInvalidValue, cudaGraphDestroy(nullptr));
+}
+
+class WrongCaptures : public WrongCalls {
+ protected:
+  void SetUp() override {
+    WrongCalls::SetUp();
+    SUCCEEDS(cudaStreamCreateWithFlags(&captured, cudaStreamNonBlocking));
+    SUCCEEDS(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
+    idle<<<1, 1, 0, other>>>();
+    store_seven<<<1, 1, 0, other>>>(reinterpret_cast<int*>(device));
+    SUCCEEDS(cudaEventRecord(event, other));
+    SUCCEEDS(cudaDeviceSynchronize());
+  }
+  void TearDown() override {
+    SUCCEEDS(cudaDeviceSynchronize());
+    SUCCEEDS(cudaStreamDestroy(captured));
+    SUCCEEDS(cudaStreamDestroy(other));
+    WrongCalls::TearDown();
+  }
+
+  static void begin(cudaStream_t on) {
+    SUCCEEDS(cudaStreamBeginCapture(on, cudaStreamCaptureModeGlobal));
+    idle<<<1, 1, 0, on>>>();
+  }
+  cudaError_t end() { return cudaStreamEndCapture(captured, &graph); }
+  cudaGraphExec_t finish(unsigned long long flags = 0) {
+    cudaGraphExec_t ready = nullptr;
+    SUCCEEDS(end());
+    SUCCEEDS(cudaGraphInstantiate(&ready, graph, flags));
+    return ready;
+  }
+  cudaGraphExec_t graph_that_allocates(unsigned long long flags = 0) {
+    begin(captured);
+    SUCCEEDS(cudaMallocAsync(&allocated, sizeof(int), captured));
+    store_seven<<<1, 1, 0, captured>>>(allocated);
+    return finish(flags);
+  }
+
+  cudaStream_t captured = nullptr, other = nullptr;
+  cudaGraph_t graph = nullptr;
+  int* allocated = nullptr;
+};
+
+#define SPOILS_A_CAPTURE(call)                \
+  begin(captured);                            \
+  GIVES(ErrorStreamCaptureUnsupported, call); \
+  GIVES(ErrorStreamCaptureInvalidated, end())
+
+TEST_F(WrongCaptures, CallsThatMayWaitSpoilOne) {
+  SPOILS_A_CAPTURE(cudaStreamSynchronize(other));
+  SPOILS_A_CAPTURE(cudaStreamQuery(other));
+  SPOILS_A_CAPTURE(cudaEventQuery(event));
+  SPOILS_A_CAPTURE(cudaEventSynchronize(event));
+  SPOILS_A_CAPTURE(cudaHostRegister(host, size, 0));
+  SPOILS_A_CAPTURE(cudaMallocAsync(&result, 4, other));
+  SPOILS_A_CAPTURE(cudaFree(nullptr));
+  begin(captured);
+  cudaGraphExec_t ready = finish();
+  SPOILS_A_CAPTURE(cudaGraphLaunch(ready, captured));
+}
+
+TEST_F(WrongCaptures, OthersDoNot) {
+  cudaStreamCaptureStatus status{};
+  begin(stream);
+  GIVES(ErrorStreamCaptureImplicit, cudaStreamIsCapturing(cudaStreamLegacy, &status));
+  SUCCEEDS(cudaStreamEndCapture(stream, &graph));
+  begin(captured);
+  SUCCEEDS(cudaMemcpy(host, device, 4, cudaMemcpyDeviceToHost));
+  SUCCEEDS(cudaMemset(device, 0, 4));
+  SUCCEEDS(cudaMemcpyAsync(host, device, 4, cudaMemcpyDeviceToHost, captured));
+  SUCCEEDS(end());
+}
+
+TEST_F(WrongCaptures, ItsEventsEndWithIt) {
+  float milliseconds = 0;
+  begin(captured);
+  SUCCEEDS(cudaEventRecord(event, captured));
+  SUCCEEDS(cudaGraphLaunch(finish(), captured));
+  SUCCEEDS(cudaStreamSynchronize(captured));
+  GIVES(ErrorInvalidValue, cudaEventSynchronize(event));
+  GIVES(ErrorInvalidValue, cudaStreamWaitEvent(other, event));
+  GIVES(ErrorInvalidValue, cudaEventElapsedTime(&milliseconds, event, event));
+}
+
+TEST_F(WrongCaptures, AnUpdateKeepsEachNodesType) {
+  begin(captured);
+  cudaGraphExec_t ready = finish();
+  SUCCEEDS(cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal));
+  SUCCEEDS(cudaMemsetAsync(device, 0, 4, captured));
+  SUCCEEDS(end());
+  cudaGraphExecUpdateResultInfo info{};
+  GIVES(ErrorGraphExecUpdateFailure, cudaGraphExecUpdate(ready, graph, &info));
+  EXPECT_EQ(info.result, cudaGraphExecUpdateErrorNodeTypeChanged);
+}
+
+TEST_F(WrongCaptures, OnlyItsOwnThreadEndsOne) {
+  begin(captured);
+  std::thread([&] { GIVES(ErrorStreamCaptureWrongThread, end()); }).join();
+  end();  // in case it is still under way
+}
+
+#if CUDART_VERSION >= 13000
+TEST_F(WrongCaptures, ABatchNeedsAStreamOfItsOwn) {
+  void* const to = device;
+  const void* const from = pinned;
+  std::size_t bytes = 4, first = 0;
+  cudaMemcpyAttributes order{cudaMemcpySrcAccessOrderStream};
+  GIVES(ErrorInvalidValue, cudaMemcpyBatchAsync(&to, &from, &bytes, 1, &order, &first, 1, nullptr));
+}
+#endif
+
+TEST_F(WrongCaptures, AGraphAllocatesOnlyWhatIsNotLive) {
+  cudaGraphExec_t ready = graph_that_allocates(), second = nullptr;
+  cudaGraph_t clone = nullptr;
+  for (int round = 0; round < 2; ++round) {
+    int found = 0;
+    SUCCEEDS(cudaGraphLaunch(ready, captured));
+    SUCCEEDS(cudaMemcpyAsync(&found, allocated, sizeof found, cudaMemcpyDeviceToHost, captured));
+    SUCCEEDS(cudaFreeAsync(allocated, captured));
+    SUCCEEDS(cudaStreamSynchronize(captured));
+    EXPECT_EQ(found, 7);
+  }
+  ready = graph_that_allocates();
+  SUCCEEDS(cudaGraphLaunch(ready, captured));
+  GIVES(ErrorInvalidValue, cudaGraphLaunch(ready, captured));
+  GIVES(ErrorNotSupported, cudaGraphInstantiate(&second, graph, 0));
+  GIVES(ErrorNotSupported, cudaGraphClone(&clone, graph));
+
+  ready = graph_that_allocates(cudaGraphInstantiateFlagAutoFreeOnLaunch);
+  SUCCEEDS(cudaGraphLaunch(ready, captured));
+  SUCCEEDS(cudaGraphLaunch(ready, captured));
 }
 
 TEST_F(WrongCalls, TheDevice) {
