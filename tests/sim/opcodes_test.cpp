@@ -45,6 +45,32 @@ TEST(Opcodes, AModifierIsAcceptedOnlyWhereItExists) {
   }
 }
 
+// Each result is worked out from the PTX ISA's definition.
+TEST(Opcodes, ComputeOnPartsOfAWordAsPtxDefines) {
+  const std::vector<std::pair<std::string, std::uint32_t>> cases{
+      {"vabsdiff4.u32.u32.u32 %r0, 0x01FF0510, 0x09000520, 0", 0x08FF0010},
+      {"vabsdiff2.u32.u32.u32.add %r0, 0x0001FFFF, 0x00050000, 7", 0x1000A},
+      {"vadd4.s32.s32.s32.sat %r0, 0x7F80FF01, 0x01FF0101, 0", 0x7F800002},
+      {"vsub2.u32.u32.s32.sat %r0, 0x0001FFFF, 0x0002FFFF, 0", 0x0000FFFF},
+      {"vavrg4.s32.s32.s32 %r0, 0x01FF0000, 0x02FE0000, 0", 0x02FE0000},
+      {"vmin4.s32.s32.u32 %r0, 0x80010000, 0x01FF0000, 0", 0x80010000},
+      {"vmax2.u32.u32.u32 %r0, 0x80000001, 0x00010002, 0", 0x80000002},
+      {"vset4.s32.u32.lt %r0, 0x80010203, 0x00FF0201, 0", 0x01010000},
+      {"cvt.pack.sat.s8.s32.b32 %r0, 300, -300, 0xABCD", 0xABCD7F80},
+      {"cvt.pack.sat.u16.s32 %r0, -1, 70000", 0x0000FFFF},
+      {"prmt.b32.b4e %r0, 0x33221100, 0x77665544, 1", 0x66770011},
+      {"cvt.rn.satfinite.e4m3x2.f32 %r0, 1000.0, -1.0625", 0x7EB8},
+      {"cvt.rn.satfinite.relu.e5m2x2.f16x2 %r0, 0x7C00BC00", 0x7B00},
+      {"cvt.rn.f16x2.e4m3x2 %r0, 0x7E01", 0x5F001800},
+      {"cvt.rn.satfinite.f16x2.f32 %r0, 70000.0, -70000.0", 0x7BFFFBFF},
+      {"cvt.rna.tf32.f32 %r0, 0f3F801000", 0x3F802000},
+      {"cvt.rn.tf32.f32 %r0, 0f3F801000", 0x3F800000}};
+  for (const auto& [line, expected] : cases) {
+    EXPECT_EQ(run({line + "; st.global.u32 [%cells], %r0;"}, under("lockstep")).cells[0], expected)
+        << line;
+  }
+}
+
 TEST(Opcodes, AUniformLoadIsNonCoherent) {
   EXPECT_TRUE(decoded("ldu.global.u32 %r0, [%cells];").non_coherent);
 }
