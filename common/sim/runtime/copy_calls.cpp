@@ -272,7 +272,8 @@ class Batch {
   explicit Batch(cudaStream_t on) : on_(on), stream_(Device::get().streams.at(on)) {
     Device::caller.job = FailedCall::Job::copy;
     need(stream_.name.kind != StreamName::legacy);
-    if (stream_.is_captured()) stream_.capture->spoil(cudaErrorStreamCaptureUnsupported);
+    if (stream_.is_captured())
+      Device::get().refuse_call("the program captures a batch of copies, which is not supported");
   }
 
   void add(const Transfer& transfer, cudaMemcpySrcAccessOrder order) {

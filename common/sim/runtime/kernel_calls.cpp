@@ -37,7 +37,10 @@ cudaError_t get_attributes(cudaFuncAttributes* result, const void* function) {
 cudaError_t set_attribute(const void* function, cudaFuncAttribute attribute, int value) {
   const Launch launch = any_launch_of(function);
   need(attribute >= cudaFuncAttributeMaxDynamicSharedMemorySize &&
-       attribute < cudaFuncAttributeMax && attribute != cudaFuncAttributeClusterDimMustBeSet);
+       attribute < cudaFuncAttributeMax);
+  if (attribute == cudaFuncAttributeClusterDimMustBeSet)
+    Device::get().refuse_call(
+        "the program sets cudaFuncAttributeClusterDimMustBeSet, which is not supported");
   if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize)
     need(value >= 0 && value + launch.static_shared_bytes <= launch.device.most_shared_per_block());
   if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)

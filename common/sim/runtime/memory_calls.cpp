@@ -137,7 +137,9 @@ void add_memory_calls(Calls& calls) {
   calls.cudaMallocPitch = allocate_rows;
   calls.cudaMalloc3D = allocate_slices;
   calls.cudaFree = release<Allocation::device, Allocation::managed>;
-  calls.cudaFreeHost = release<Allocation::pinned>;
+  calls.cudaFreeHost = [](void* p) {
+    return p != nullptr ? release<Allocation::pinned>(p) : cudaSuccess;
+  };
   calls.cudaHostRegister = register_memory;
   calls.cudaHostUnregister = unregister_memory;
 

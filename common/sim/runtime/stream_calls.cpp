@@ -135,10 +135,14 @@ cudaError_t call_on_host(cudaStream_t on, const std::function<void()>& function)
 // A launch reads the two about domains. The others are hints about speed, as a priority is.
 cudaError_t set_stream_attribute(cudaStream_t on, cudaStreamAttrID id,
                                  const cudaStreamAttrValue* value) {
-  need(value != nullptr &&
-       is_one_of(int(id), cudaLaunchAttributeAccessPolicyWindow, cudaLaunchAttributePriority,
-                 cudaLaunchAttributeSynchronizationPolicy, cudaLaunchAttributeMemSyncDomain,
-                 cudaLaunchAttributeMemSyncDomainMap, nvlink_scheduling));
+  need(value != nullptr);
+  if (!is_one_of(int(id), cudaLaunchAttributeIgnore, cudaLaunchAttributeAccessPolicyWindow,
+                 cudaLaunchAttributePriority, cudaLaunchAttributeSynchronizationPolicy,
+                 cudaLaunchAttributeMemSyncDomain, cudaLaunchAttributeMemSyncDomainMap,
+                 nvlink_scheduling)) {
+    Device::get().refuse_call("cudaStreamSetAttribute is given the launch attribute " +
+                              std::to_string(id) + ", which is not supported for a stream");
+  }
   stream_at(on).attributes[id] = *value;
   return cudaSuccess;
 }

@@ -18,6 +18,8 @@ struct Usage {
   bool polls = false;        // an atomic or volatile read that only looks
   bool is_early = false;     // a programmatic dependent made it before its wait
   bool is_released = false;  // a fence and the kernel's trigger came after it
+
+  bool may_wait() const { return polls || acquires(what.order); }
 };
 
 struct Mark {

@@ -19,7 +19,8 @@ PageMarks::Kind PageMarks::kind_of(const Usage& usage) {
   const Operation& what = usage.what;
   if (what.is_plain_load()) return reads;
   const bool is_atomic = what.order != Order::plain && !what.is_volatile;
-  return is_atomic && what.scope >= Scope::device ? atomics : others;
+  if (!is_atomic || what.scope < Scope::device) return others;
+  return usage.may_wait() ? waiting_atomics : atomics;
 }
 
 void PageMarks::Group::tidy(const WorkClock& host) {
@@ -49,12 +50,14 @@ void PageMarks::add(Mark mark, const WorkClock& host,
   const Visit visit = [&](Mark& old, unsigned byte) { compare(old, mark, byte); };
   const Kind kind = kind_of(*mark.usage);
   Group& own = groups_[kind];
-  // Atomics never race with one another, but kernels that fence may hand data over through them.
-  const bool suits_its_kind =
-      kind == reads || (kind == atomics && mark.usage->work->widest_order < Scope::device);
-  for (Group& group : groups_) {
+  const bool can_order = mark.usage->work->widest_order >= Scope::device;
+  for (const Kind theirs : {reads, atomics, waiting_atomics, others}) {
+    Group& group = groups_[theirs];
     const std::size_t size = group.marks.size();
-    const bool needs_all = &group != &own || !suits_its_kind;
+    const auto either_is = [&](Kind one) { return kind == one || theirs == one; };
+    // Atomics never race with one another, but kernels that fence may hand data over through them.
+    const bool needs_all = either_is(others) || (either_is(reads) && kind != theirs) ||
+                           (either_is(waiting_atomics) && can_order);
     group.visit_from(needs_all ? 0 : size - std::min(size, recent_marks), mark.bytes, host, visit);
   }
   if (own.marks.size() > 2 * own.size_when_tidied + recent_marks) own.tidy(host);
@@ -87,7 +90,7 @@ bool PageMarks::trim(const WorkClock& host) {
 
 PageRights PageMarks::rights(const WorkClock& host) const {
   PageRights rights = PageRights::all;
-  for (const Kind kind : {others, atomics, reads}) {
+  for (const Kind kind : {others, atomics, waiting_atomics, reads}) {
     const std::vector<Mark>& marks = groups_[kind].marks;
     for (std::size_t n = marks.size(); n-- > 0;) {
       if (!marks[n].is_watched || is_over(marks[n], host)) continue;

@@ -27,7 +27,7 @@ class PageMarks {
   PageRights rights(const WorkClock& host) const;
 
  private:
-  enum Kind { reads, atomics, others };
+  enum Kind { reads, atomics, waiting_atomics, others };
   struct Group {
     std::vector<Mark> marks;
     PageBytes reach;  // at least the bytes of the marks, if there are any
@@ -39,7 +39,7 @@ class PageMarks {
   };
   static Kind kind_of(const Usage& usage);
 
-  std::array<Group, 3> groups_;
+  std::array<Group, others + 1> groups_;
 };
 
 }  // namespace atomlab::sim

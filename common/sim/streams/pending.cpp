@@ -7,6 +7,9 @@
 namespace atomlab::sim {
 namespace {
 
+// Once a write races with so many items of work, it stands for the rest in later findings.
+constexpr std::size_t many_rivals = 16;
+
 bool is_strong(const Usage& usage) { return usage.what.order != Order::plain; }
 bool is_in_kernel(const Usage& usage) { return usage.work->party.kind == Party::kernel; }
 
@@ -17,11 +20,8 @@ bool is_flag_for_host(const Usage& usage) {
 
 // Whether two kernels may be handing data over, or taking a lock, through this pair of accesses.
 bool makes_partners(const Usage& a, const Usage& b) {
-  const auto may_wait = [](const Usage& usage) {
-    return usage.polls || acquires(usage.what.order);
-  };
   return is_strong(a) && is_strong(b) && a.work->can_order_with(*b.work) &&
-         b.work->can_order_with(*a.work) && (may_wait(a) || may_wait(b));
+         b.work->can_order_with(*a.work) && (a.may_wait() || b.may_wait());
 }
 
 bool comes_before(const Usage& first, const Usage& second) {
@@ -94,6 +94,7 @@ void PendingWork::add(Footprint footprint) {
   };
   std::vector<Overlap> overlaps;
   std::set<std::pair<const Usage*, const Usage*>> known;
+  std::set<const Work*> rivals;
   for (std::pair<Word, Mark>& entry : footprint.marks) {
     const Word page = entry.first;
     const std::shared_ptr<const Usage> usage = entry.second.usage;
@@ -114,6 +115,10 @@ void PendingWork::add(Footprint footprint) {
             Overlap& overlap =
                 overlaps.emplace_back(Overlap{old.usage, usage, page * host_page_bytes + byte});
             if (lacks_only_its_wait(then, now)) std::swap(overlap.first, overlap.second);
+            rivals.insert(then.work.get());
+            if (rivals.size() > many_rivals && now.what.writes() && !is_strong(now) &&
+                !is_strong(then))
+              old.bytes.remove(mark.bytes);
           }
         });
   }

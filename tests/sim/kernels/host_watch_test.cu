@@ -229,9 +229,9 @@ TEST_F(HostWrites, ALargeArrayKeepsItsUnsetHalfAndItsUnsetEnd) {
 TEST_F(HostWrites, OfThreadsThatSharePagesAndBlockSignalsAreKnown) {
   constexpr std::size_t threads = 4;
   renew(size);
-  std::vector<std::thread> writers;
+  std::array<std::thread, threads> writers;
   for (std::size_t first = 0; first < threads; ++first) {
-    writers.emplace_back([first, this] {
+    writers[first] = std::thread([first, this] {
       sigset_t all;
       sigfillset(&all);
       pthread_sigmask(SIG_BLOCK, &all, nullptr);

@@ -8,6 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "sim/runtime/control.hpp"
+
 namespace atomlab::test {
 namespace {
 
@@ -387,9 +389,9 @@ TEST_F(WrongCaptures, AnUpdateKeepsEachNodesType) {
 }
 
 TEST_F(WrongCaptures, OnlyItsOwnThreadEndsOne) {
+  if (!sim::uses_simulator()) GTEST_SKIP() << "CUDA does not say what is left of such a capture";
   begin(captured);
   std::thread([&] { GIVES(ErrorStreamCaptureWrongThread, end()); }).join();
-  end();  // in case it is still under way
 }
 
 #if CUDART_VERSION >= 13000
