@@ -1,9 +1,9 @@
 atomlab_test_program(differential_test
   differential_test.cpp operands.cpp operations.cpp ../../support/device_main.cpp
-  float_operations.cu integer_operations.cu library_operations.cu thread_operations.cu)
+  contended_operations.cu float_operations.cu integer_operations.cu library_operations.cu thread_operations.cu)
 # With no machine code in the program, the GPU starts from the very PTX that the simulator runs.
 set_target_properties(differential_test PROPERTIES CUDA_ARCHITECTURES ${ATOMLAB_SIM_ARCHITECTURE}-virtual)
-add_library(newer_kernels OBJECT newer_operations.cu newer_test.cu)
+add_library(newer_kernels OBJECT newer_contended_operations.cu newer_operations.cu newer_test.cu)
 set_target_properties(newer_kernels PROPERTIES CUDA_ARCHITECTURES 90-virtual)
 atomlab_simulate_architecture(newer_kernels 90)
 target_link_libraries(newer_kernels PRIVATE test_support)

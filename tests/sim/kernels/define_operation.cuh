@@ -34,17 +34,18 @@ constexpr Tolerance within(Word ulps, double absolute = 0) { return {ulps, absol
 constexpr Tolerance arithmetic(Format format) { return format == Format::f64 ? any_nan : exact; }
 
 // The statements set `result` from the bits `a`, `b` and `c`.
-#define OPERATION(...) NUMBERED_OPERATION(__COUNTER__, __VA_ARGS__)
+#define OPERATION(...) NUMBERED_OPERATION(__COUNTER__, , __VA_ARGS__)
+#define CLUSTER_OPERATION(...) NUMBERED_OPERATION(__COUNTER__, __cluster_dims__(2), __VA_ARGS__)
 #define NUMBERED_OPERATION(...) DEFINE_OPERATION(__VA_ARGS__)
-#define DEFINE_OPERATION(number, name, to, from, tolerance, ...)              \
-  static __global__ void operation##number(const Operands* in, Word* out) {   \
-    const unsigned n = blockIdx.x * operation_threads + threadIdx.x;          \
-    [[maybe_unused]] const from##_bits a = in[n].a, b = in[n].b, c = in[n].c; \
-    to##_bits result;                                                         \
-    __VA_ARGS__;                                                              \
-    out[n] = result;                                                          \
-  }                                                                           \
-  [[maybe_unused]] static const bool added##number =                          \
+#define DEFINE_OPERATION(number, attribute, name, to, from, tolerance, ...)           \
+  static __global__ void attribute operation##number(const Operands* in, Word* out) { \
+    const unsigned n = blockIdx.x * operation_threads + threadIdx.x;                  \
+    [[maybe_unused]] const from##_bits a = in[n].a, b = in[n].b, c = in[n].c;         \
+    to##_bits result;                                                                 \
+    __VA_ARGS__;                                                                      \
+    out[n] = result;                                                                  \
+  }                                                                                   \
+  [[maybe_unused]] static const bool added##number =                                  \
       add_operation(name, operation##number, Format::to, Format::from, tolerance);
 
 // %0 is the result, %1 to %3 are the operands, and %4 and %5 are the last two cut to 32 bits.

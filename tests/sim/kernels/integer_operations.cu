@@ -82,6 +82,27 @@ FROM(i32, "s32") FROM(i32, "u32") FROM(i64, "s64") FROM(i64, "u64")
 CONVERT(i32, "sat.s8", i32, "s32") CONVERT(i32, "sat.u8", i32, "s32") CONVERT(i16, "sat.s16", i32, "u32")
 CONVERT(i32, "sat.u32", i32, "s32") CONVERT(i32, "sat.s32", i32, "u32") CONVERT(i32, "sat.s32", i64, "s64")
 CONVERT(i64, "sat.u64", i64, "s64") CONVERT(i64, "sat.s64", i64, "u64") CONVERT(i64, "sat.u64", i16, "s16")
+
+#define PACK(type) TERNARY(i32, "cvt.pack.sat." type ".s32.b32")
+BINARY(i32, "cvt.pack.sat.u16.s32") BINARY(i32, "cvt.pack.sat.s16.s32")
+PACK("u8") PACK("s8") PACK("u4") PACK("s4") PACK("u2") PACK("s2")
+TERNARY(i32, "prmt.b32.f4e") TERNARY(i32, "prmt.b32.b4e") TERNARY(i32, "prmt.b32.rc8")
+TERNARY(i32, "prmt.b32.ecl") TERNARY(i32, "prmt.b32.ecr") TERNARY(i32, "prmt.b32.rc16")
+
+#define VIDEO(name) \
+  TERNARY(i32, name ".u32.u32.u32") TERNARY(i32, name ".s32.s32.s32.sat") TERNARY(i32, name ".u32.s32.u32.sat") \
+  TERNARY(i32, name ".u32.u32.u32.add") TERNARY(i32, name ".s32.u32.s32.add")
+#define SIDE_BY_SIDE(parts) \
+  VIDEO("vadd" parts) VIDEO("vsub" parts) VIDEO("vavrg" parts) VIDEO("vabsdiff" parts) VIDEO("vmin" parts) \
+  VIDEO("vmax" parts) TERNARY(i32, "vset" parts ".u32.u32.lt") TERNARY(i32, "vset" parts ".s32.u32.ge.add") \
+  TERNARY(i32, "vset" parts ".s32.s32.ne")
+SIDE_BY_SIDE("2") SIDE_BY_SIDE("4")
+
+// Two arrays of a size that the operands decide. The second is given back, and another takes its place.
+PTX(i32, i32, ".reg .b64 size, top, x, y; and.b32 t, %1, 60; cvt.u64.u32 size, t; add.u64 size, size, 4; "
+              "alloca.u64 x, size, 16; st.local.u32 [x], %2; stacksave.u64 top; alloca.u64 y, size; st.local.u32 [y], %1; "
+              "stackrestore.u64 top; alloca.u64 y, 8; st.local.u32 [y], %3; ld.local.u32 t, [x]; ld.local.u32 u, [y]; "
+              "sub.u32 %0, t, u; cvt.u32.u64 t, x; and.b32 t, t, 15; add.u32 %0, %0, t")
 // clang-format on
 
 }  // namespace atomlab::test

@@ -21,7 +21,16 @@ BINARY(f32, "min.NaN.f32") BINARY(f32, "max.NaN.f32")
 #define NARROW(how) \
   PTX(bf16, f32, "cvt." how ".bf16.f32 %0, %1") PTX(bf16x2, f32, "cvt." how ".bf16x2.f32 %0, %1, %2") \
   PTX(f16x2, f32, "cvt." how ".f16x2.f32 %0, %1, %2")
-NARROW("rn") NARROW("rz") NARROW("rn.relu")
+NARROW("rn") NARROW("rz") NARROW("rn.relu") NARROW("rn.satfinite") NARROW("rz.relu.satfinite")
+PTX(f16, f32, "cvt.rn.satfinite.f16.f32 %0, %1")
+#define BYTES(type) \
+  PTX(i16, f32, "cvt.rn.satfinite." type ".f32 %0, %1, %2") PTX(i16, f16x2, "cvt.rn.satfinite." type ".f16x2 %0, %1") \
+  PTX(f16x2, i16, "cvt.rn.f16x2." type " %0, %1")
+BYTES("e4m3x2") BYTES("e5m2x2")
+// PTX does not say what the last 13 bits of a tf32 are, nor which NaN it is.
+#define TF32(how) \
+  PTX(f32, f32, "cvt." how ".tf32.f32 t, %1; and.b32 t, t, 0xFFFFE000; testp.number.f32 p, %1; selp.b32 %0, t, 0, p")
+TF32("rna") TF32("rna.satfinite") TF32("rn") TF32("rz")
 PTX_WITHIN(any_nan, f32, bf16, "cvt.f32.bf16 %0, %1") PTX(i32, bf16, "cvt.rzi.s32.bf16 %0, %1")
 PTX(bf16, i32, "cvt.rn.bf16.s32 %0, %1")
 
@@ -34,6 +43,8 @@ BINARY(i32, "max.relu.s16x2")
 REDUX("add.s32") REDUX("min.s32") REDUX("min.u32") REDUX("max.s32") REDUX("max.u32")
 REDUX("and.b32") REDUX("or.b32") REDUX("xor.b32")
 PTX(i32, i32, "elect.sync %0|p, -1; @p add.u32 %0, %0, 100")
+
+PTX(i64, i32, "mov.u64 %0, %%current_graph_exec")
 
 // The thread's 16 bytes start as a, b, c, a, each cut to 32 bits. The text has their address in %4
 // and b, c, a, b in %0 to %3, and all eight words go into the result.

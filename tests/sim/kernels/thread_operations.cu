@@ -1,5 +1,5 @@
-// Atomics, warp collectives and barrier reductions. Left out, because PTX does not define them:
-// the order of atomics on one cell, and a shuffle from a lane that takes no part.
+// Atomics, warp collectives and barrier reductions. Left out, because PTX does not define it:
+// a shuffle from a lane that takes no part. contended_operations.cu has atomics that meet.
 
 #include "define_operation.cuh"
 
