@@ -117,7 +117,7 @@ TEST_P(Bug, GetsExactlyItsFindingsWithItsKindAtAMarkedLine) {
   const Checked checked = check(path, false);
   SCOPED_TRACE(checked.err);
   EXPECT_EQ(summaries_of(checked.findings, path), expected_findings(GetParam()));
-  if (kind == "logic") {
+  if (kind == "logic" || kind == "gives-up") {
     EXPECT_EQ(checked.exit_code, 4);
     return;
   }
