@@ -54,6 +54,30 @@ TEST(Undefined, IsCleanIfItIsDropped) {
   EXPECT_EQ(use_in("st.global.u32 [%mine], %r0; mov.u32 %r1, 1;" + keep), std::nullopt);
 }
 
+std::optional<sim::Cause> cause_in(const std::string& body) {
+  const Ran ran = run({body, 1, 40, Cells(40)}, {});
+  if (ran.record.findings.empty()) return std::nullopt;
+  return ran.record.findings[0].diagnosis.cause;
+}
+
+TEST(Undefined, ComesFromAThreadsOwnArray) {
+  const std::string own = ".local .align 8 .b8 own[200];";
+  const std::string set = "st.local.u32 [own+128], 0xA5A5A5A5;";
+  const std::string add = "add.u32 %r1, %r0, 1;" + keep;
+  EXPECT_EQ(cause_in(own + set + "ld.local.u32 %r0, [own+132];" + add),
+            sim::Cause::unset_local_memory);
+  EXPECT_EQ(cause_in(own + "ld.local.u32 %r1, [own];" + keep), sim::Cause::unset_local_memory);
+  EXPECT_EQ(cause_in(own + set + "ld.local.v2.u32 {%r0, %r2}, [own+128];" + add), std::nullopt);
+  EXPECT_EQ(cause_in(own + set + "ld.local.u32 %r1, [own];" + keep), std::nullopt) << "spare room";
+}
+
+TEST(Undefined, ComesFromARegisterThatSomePathLeavesUnset) {
+  const std::string some_set =
+      "setp.lt.u32 %p0, %t, 35; @%p0 mov.u32 %r0, 1; add.u32 %r1, %r0, %t;";
+  EXPECT_EQ(cause_in(some_set + keep), sim::Cause::unset_variable);
+  EXPECT_EQ(cause_in(some_set + "@%p0" + keep), std::nullopt);
+}
+
 TEST(Undefined, ComesFromAShuffleOfAnAbsentLane) {
   const auto findings = [](const std::string& start, const std::string& mask, unsigned threads) {
     return run({start + "shfl.sync.down.b32 %r1, %t, 1, 31, " + mask + ";" + keep, 1, threads,

@@ -29,12 +29,15 @@ std::optional<Cause> excuse_for_volatile(const RacingPair& pair) {
   const Instruction &a = pair.a.instruction, &b = pair.b.instruction;
   if (a.order == Order::plain || b.order == Order::plain || (!a.is_volatile && !b.is_volatile))
     return std::nullopt;
+  const Race& race = pair.race;
   const bool is_waited_on = pair.either([](Side x, Side) { return x.idioms.ends_a_wait(); });
-  if (const std::optional<Link>& link = pair.race.link; link && !is_waited_on) {
-    const bool only_reader =
-        b.op == Op::load && link->writer == Lack::nothing && link->reader == Lack::order;
-    return only_reader ? std::optional(Cause::volatile_without_acquire) : std::nullopt;
-  }
+  const bool is_read_as_flag = pair.either([](Side x, Side y) { return x.reads_flag_of(y); });
+  if (race.lacks_only_acquire && !is_waited_on && (race.link || !is_read_as_flag))
+    return Cause::volatile_without_acquire;
+  // With no record of what came between, a hand-over cannot be ruled out.
+  const bool is_handed_over =
+      race.link || (!race.is_traced && pair.b.idioms.guard() != Idioms::Guard::none);
+  if (is_handed_over && !is_waited_on && !race.lacks_only_acquire) return std::nullopt;
   if (pair.either([&](Side x, Side y) {
         return x.overwrites || is_claim(pair, x, y, true) ||
                (y.instruction.op == Op::atomic && x.idioms.is_operand_of(y.pc) &&
@@ -43,16 +46,10 @@ std::optional<Cause> excuse_for_volatile(const RacingPair& pair) {
     return std::nullopt;
   }
   const bool are_stores = a.op == Op::store && b.op == Op::store;
-  const bool is_flag = are_stores
-                           ? pair.a.raises_flag && pair.b.raises_flag &&
-                                 !pair.race.sides[0].holds_lock && !pair.race.sides[1].holds_lock
-                           : pair.either([](Side x, Side y) { return x.reads_flag_of(y); });
-  // With no record of what came between, a hand-over cannot be ruled out.
-  const bool may_be_handed_over =
-      !pair.race.is_traced && pair.b.idioms.guard() != Idioms::Guard::none;
-  return is_flag && (is_waited_on || !may_be_handed_over)
-             ? std::optional(Cause::volatile_for_atomic)
-             : std::nullopt;
+  const bool is_flag = are_stores ? pair.a.raises_flag && pair.b.raises_flag &&
+                                        !race.sides[0].holds_lock && !race.sides[1].holds_lock
+                                  : is_read_as_flag;
+  return is_flag ? std::optional(Cause::volatile_for_atomic) : std::nullopt;
 }
 
 std::optional<Cause> cause_of_idiom(const RacingPair& pair) {

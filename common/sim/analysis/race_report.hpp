@@ -22,6 +22,7 @@ struct Race {
   bool same_value = false;  // both are stores, of one value
   std::uint64_t count = 0;
   Apart farthest = Apart::in_warp;  // of all the pairs
+  bool lacks_only_acquire = false;  // a fence before the later load would order each of those
   bool is_traced = false;           // all that the threads did between the two was still known
   bool passes_claim = false;        // one thread saw the other's claim, and went on
   std::optional<Link> link;

@@ -161,6 +161,9 @@ class Listener {
   virtual ~Listener() = default;
   virtual void on_launch(const Launch& /*launch*/) {}
   virtual void on_access(const Access& /*access*/) {}
+  // These lanes have loaded from their own stacks, or stored to them. That is no Access.
+  virtual void on_local_access(const Active& /*active*/, Mask /*lanes*/, const Row& /*addresses*/) {
+  }
   virtual void on_fence(const Lanes& /*lanes*/) {}
   // These lanes have made a bar.arrive, and go on without waiting for its meeting.
   virtual void on_arrive(const Lanes& /*lanes*/, Word /*barrier*/) {}

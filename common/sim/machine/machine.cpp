@@ -37,6 +37,7 @@ void Machine::start_block(std::uint32_t index) {
     warp.index = w;
     warp.alive = low_bits(std::min(block.alive - w * warp_size, warp_size));
     warp.pc.fill(launch_->kernel.begin);
+    warp.followed = !launch_->kernel.unset_registers.empty();
     warp.registers.resize(launch_->rows);
     warp.registers[frame_register.row].fill(window::local);
     if (launch_->kernel.frame_size == 0) continue;

@@ -255,6 +255,7 @@ void MemoryModel::transfer(const Active& a, const Row& addresses, Access& access
   const std::size_t bytes = access.size * a.instruction->elements();
   std::array<std::byte*, warp_size> data{};
   Span span;
+  Mask local = 0;
   for_each_lane(a.mask, [&](unsigned lane) {
     const Word address = addresses[lane];
     if (span.base == window::local) {  // each lane has its own
@@ -265,6 +266,7 @@ void MemoryModel::transfer(const Active& a, const Row& addresses, Access& access
     if ((address & (bytes - 1)) != 0) {
       a.events.stop({Fault::misaligned, {a.lane(lane)}, {}, span.region, address});
     }
+    if (span.base == window::local) local |= lane_bit(lane);
     data[lane] = span.data;
     access.regions[lane] = span.region;
     access.offsets[lane] = address - span.base;
@@ -286,6 +288,8 @@ void MemoryModel::transfer(const Active& a, const Row& addresses, Access& access
                : data[lane] + offset;
   });
   access.misses = nullptr;
+  if (local == 0) return;
+  for (Listener* listener : a.events.listeners()) listener->on_local_access(a, local, addresses);
 }
 
 void MemoryModel::access(const Active& a) {

@@ -98,6 +98,34 @@ StandsFor plain_counterpart(const Program& program, const Instruction& i, const 
   return i.mode == Mode::exch && !is_asked ? StandsFor::store : StandsFor::nothing;
 }
 
+// Those that are only passed on are left out, as a value is that one lane sets and then shares, and
+// so are a library's. Following them would cost time.
+std::vector<UnsetRegister> find_unset_registers(const Program& program, const DataFlow& flow,
+                                                const std::vector<std::uint32_t>& live_at_entry) {
+  const auto passes_on = [&](Pc pc) {
+    const Instruction& i = program.code[pc];
+    return is_one_of(i.op, Op::mov, Op::selp) || (i.op == Op::shuffle && i.mode != Mode::idx);
+  };
+  const auto computes = [&](Pc pc) {
+    const Instruction& i = program.code[pc];
+    return !passes_on(pc) && (i.only_computes() || i.op == Op::atomic) &&
+           !program.is_deep_in_library(pc);
+  };
+  std::vector<UnsetRegister> found;
+  for (const std::uint32_t reg : live_at_entry) {
+    const Instruction& reader = program.code[flow.readers(reg).front()];
+    if (reg <= carry_register.index || reader.copy_part != CopyPart::none)
+      continue;  // the machine's
+    const std::set<Pc> reached = flow.forward(flow.readers(reg), std::not_fn(passes_on));
+    const auto use = std::ranges::find_if(reached, computes);
+    const std::vector<Operand>& inputs = reader.in;
+    const auto operand = std::ranges::find_if(
+        inputs, [=](Operand input) { return !input.constant && input.index == reg; });
+    if (use != reached.end() && operand != inputs.end()) found.push_back({*operand, *use});
+  }
+  return found;
+}
+
 const std::vector<Pc>& entry_or_empty(const std::map<std::uint32_t, std::vector<Pc>>& table,
                                       std::uint32_t reg) {
   static const std::vector<Pc> none;
@@ -214,7 +242,10 @@ void analyse_flow(Program& program) {
     mark_ordering_shuffles(program, function, flow);
     for (Pc pc = function.begin; pc < function.end; ++pc)
       program.code[pc].stands_for = plain_counterpart(program, program.code[pc], flow);
+    const std::vector<std::uint32_t> live_at_entry = program.live[function.begin];
     assign_rows(program, function);
+    if (function.is_kernel)
+      function.unset_registers = find_unset_registers(program, flow, live_at_entry);
   }
 }
 

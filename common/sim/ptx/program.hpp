@@ -65,6 +65,12 @@ struct Variable {
   std::vector<Relocation> pointers;
 };
 
+// A register of a kernel that may be read before anything writes it.
+struct UnsetRegister {
+  Operand operand;
+  Pc use;  // the first instruction that computes with its value
+};
+
 struct Function {
   std::string name;
   bool is_kernel = false;
@@ -81,6 +87,7 @@ struct Function {
   std::optional<std::array<unsigned, 3>> cluster;         // from __cluster_dims__
   bool needs_cluster = false;                             // .explicitcluster
   std::optional<unsigned> max_cluster_blocks;             // .maxclusterrank
+  std::vector<UnsetRegister> unset_registers;
   std::vector<std::size_t> shared_slots;
   std::vector<std::size_t> callees;  // the functions that it names
   bool calls_indirectly = false;

@@ -146,9 +146,15 @@ void RaceDetector::on_race(Pc earlier_place, const Stamp& earlier, const WarpAcc
   const Race::Side second{now.place, access.lanes.thread(lane)};
   Race& race = races_[key_of(first.place, second.place, same_value)];
   ++race.count;
+  const Instruction& later_access = now.program.code[now.place];
+  race.lacks_only_acquire = (race.count == 1 || race.lacks_only_acquire) &&
+                            later_access.op == Op::load && later_access.order != Order::plain &&
+                            state_->order_of(access.region(lane).written_space())
+                                .is_one_fence_away(earlier, second.thread);
   if (race.count == 1 ||
       (!race.is_traced && race.count <= cases_traced && recent_.is_listening())) {
-    Race traced{{first, second}, cell_of(access, lane), same_value, race.count, race.farthest};
+    Race traced{{first, second}, cell_of(access, lane), same_value,
+                race.count,      race.farthest,         race.lacks_only_acquire};
     const Deed later = recent_.deed_of(access, lane);
     if (race.count == 1 || recent_.find_before(later, first.place, first.thread)) {
       if (recent_.is_listening()) trace_race(traced, later, recent_, state_->launch->program);

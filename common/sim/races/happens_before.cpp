@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <utility>
 
 namespace atomlab::sim {
@@ -143,6 +144,30 @@ void HappensBefore::learn(ThreadId id, const Clock& clock) {
   thread(id).known = known;
 }
 
+// One thread often waits for its block or its warp, and then meets the others. A fence that it has
+// made since, at too narrow a scope, is another mistake than a missing one.
+bool HappensBefore::is_one_fence_away(const Stamp& earlier, ThreadId reader) {
+  const BlockState& own = block(reader.block);
+  const auto has_it = [&](const ByScope<Clock>& clocks) {
+    return std::ranges::any_of(clocks, [&](const Clock& c) { return earlier.is_known_to(c); });
+  };
+  const auto has_read_it = [&](unsigned n) {
+    const ThreadState& state = own.threads[n];
+    const bool is_neighbour = n / warp_size == reader.thread / warp_size;
+    const bool has_met = n == reader.thread || state.first_read <= own.times.last_barrier ||
+                         (is_neighbour && state.first_read < own.times.now);
+    const Clock::Time fence = state.fence[block_level].time;
+    const bool is_too_narrow = fence >= state.first_read && fence > state.fence[device_level_].time;
+    return has_met && !is_too_narrow && has_it(state.read);
+  };
+  if (own.threads.empty()) return false;
+  const auto relay = own.relays.find(reader.thread);
+  return has_read_it(reader.thread) ||
+         std::ranges::any_of(std::views::iota(0U, unsigned(own.threads.size())), has_read_it) ||
+         (!uses_block_scope_ &&
+          (has_it(own.relay.heard) || (relay != own.relays.end() && has_it(relay->second.heard))));
+}
+
 void HappensBefore::read(const Access& access, unsigned lane) {
   const Instruction& i = instruction(access.lanes);
   // "red" returns nothing, so it is no read, and a fence after it acquires nothing.
@@ -164,7 +189,9 @@ void HappensBefore::receive(ThreadId id, const Instruction& i, Word cell, Moment
     if (relays_fences_ && (sequence.fenced || !sequence.released.empty()))
       own_block.relays[id.thread].heard[scope].join(sequence.fenced.value_or(sequence.released));
     if (scope < acquired) return learn(id, sequence.released);
-    thread(id).read[scope].join(sequence.released);
+    ThreadState& state = thread(id);
+    if (std::ranges::all_of(state.read, &Clock::empty)) state.first_read = own_block.times.now;
+    state.read[scope].join(sequence.released);
     if (keeps_read_at_) own_block.read_at[{cell, id.thread}][scope].join(sequence.released);
   };
 

@@ -41,6 +41,9 @@ class HappensBefore {
     return stamp.block < last_release_.size() && stamp.time > last_release_[stamp.block];
   }
 
+  // Whether it has been released to this thread, so that only the fence to acquire it is missing.
+  bool is_one_fence_away(const Stamp& earlier, ThreadId reader);
+
   // The parts of one lane's access, in their order. A plain read has only a stamp.
   void read(const Access& access, unsigned lane);
   Stamp stamp(const Access& access, unsigned lane);
@@ -74,6 +77,7 @@ class HappensBefore {
     ByScope<Clock> read;          // what relaxed reads saw, which a fence would acquire
     ByScope<Release> fence;       // what a relaxed write would release
     std::uint32_t signal = 0;     // the number of its latest
+    Clock::Time first_read = 0;   // the time of the earliest of those in `read`
     Clock::Time signal_time = 0;  // and its time
     Clock::Time inits = 0;        // the time of its latest fence.mbarrier_init
     std::uint32_t sc_scopes = 0;  // how many levels it has made a fence.sc for

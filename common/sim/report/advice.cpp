@@ -298,12 +298,16 @@ Advice advice_for_cause(const Finding& finding) {
               "Use cuda::atomic_ref's load and store, with acquire and release if they announce "
               "other data.",
               "spin_wait"};
-    case Cause::volatile_without_acquire:
+    case Cause::volatile_without_acquire: {
+      const std::optional<Link>& link = finding.link;
       return {"volatile stands in for the reader's fence on " + say.cell(),
-              what_is_lacking(finding.link.value()) +
+              (link ? what_is_lacking(*link)
+                    : "The writer releases it, but the reader does not acquire.") +
                   " A volatile read works in practice here, but CUDA does not promise it.",
-              how_to_mend(finding.link.value()),
-              finding.link.value().is_lock ? "locks" : "publish"};
+              link ? how_to_mend(*link)
+                   : "Put __threadfence() just after the atomic that says that the data is ready.",
+              link && link->is_lock ? "locks" : "publish"};
+    }
     case Cause::plain_filter:
       return {fmt::format("a plain read of {} filters an atomic", say.cell()),
               "It races with other threads' atomics. The atomic decides again, so this works in "
@@ -421,7 +425,12 @@ Advice advice_for_cause(const Finding& finding) {
       return {fmt::format("{} of a thread's own array, where nothing has written it, {}",
                           say.operation(), say.use()),
               "A variable that is declared inside a function is not cleared.",
-              "Give it a value where it is declared, as in int bins[8] = {};", "histogram"};
+              "Give it a value where it is declared, as in int bins[8] = {};"};
+    case Cause::unset_variable:
+      return {fmt::format("a variable that nothing has set is used here, and {}", say.use()),
+              "A variable or an array that is declared inside a function is not cleared. On a GPU "
+              "it often happens to be 0.",
+              "Give it a value on every path, as in float sum = 0; or int bins[8] = {};"};
     case Cause::unwritten_results:
       return {
           fmt::format("the host is given {} {}{} that no thread wrote, starting at {}",

@@ -1,6 +1,7 @@
 #include "sim/undefined/undefined_values.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "sim/analysis/evidence.hpp"
@@ -8,21 +9,16 @@
 namespace atomlab::sim {
 namespace {
 
-// The host writes managed and pinned memory unseen, so there a word counts as written once it no
-// longer holds the bytes that it was allocated with.
-bool looks_fresh(const Access::Cell& cell, unsigned size) {
-  const Region& region = *cell.region;
-  if (size >= 4) return cell.before == repeated(fresh_byte, size);
-  const auto fresh = [&](std::size_t at) {
-    const bool accessed = at - cell.offset < size;
-    return (accessed ? std::byte(cell.before >> 8 * (at - cell.offset)) : region.data[at]) ==
-           fresh_byte;
-  };
-  const std::size_t first = cell.offset / 4 * 4;
-  for (std::size_t at = first; at < std::min(first + 4, region.size); ++at) {
-    if (!fresh(at)) return false;
+// A call puts its arguments in the new frame with no store, and a function may take their address.
+bool is_in_an_argument(const Active& a, unsigned lane, Word address) {
+  Word frame = a.warp.registers[frame_register.row][lane];
+  for (const Frame& call : a.warp.threads[lane].frames | std::views::reverse) {
+    for (const Slot& slot : a.program().functions[call.callee].parameters) {
+      if (address - frame - slot.offset < slot.size) return true;
+    }
+    frame = call.registers.at(frame_register.row);
   }
-  return true;
+  return false;
 }
 
 // Whether anything has written to the bytes that a load takes together, all of a vector's included.
@@ -60,6 +56,8 @@ void UndefinedValues::report(const Undefined& value, Use use, const Lanes& user)
   const Origins::Origin& origin = global_.origins()[value.origin];
   // A library may work on lanes that it knows to be absent, and then drop their results.
   if (origin.is_librarys && launch_->program.is_deep_in_library(user.pc)) return;
+  // The compiler may move a test of a variable before the test that says whether it is set.
+  if (origin.finding.diagnosis.cause == Cause::unset_variable && use == Use::branch) return;
   const auto known = std::ranges::find(found_, origin.source, &decltype(found_)::value_type::first);
   if (known != found_.end()) {
     ++known->second.count;
@@ -106,9 +104,6 @@ void UndefinedValues::on_access(const Access& access) {
         return !written.test_aligned(access.offsets[lane], access.size, op == Op::store);
       });
       if (op == Op::store) return;
-      if (region.host_visible && op == Op::load && !written.has_results())
-        lanes = lanes_where(lanes,
-                            [&](unsigned n) { return looks_fresh(access.cell(n), access.size); });
     }
     for_each_lane(lanes, [&](unsigned lane) { follow(access, lane); });
   });
@@ -127,8 +122,7 @@ Undefined UndefinedValues::read(const Access& access, unsigned lane, const Writt
   }
   // CUB's block primitives read unused parts of their shared storage.
   const bool is_shared = cell.region->written_space() == Space::shared;
-  if (unset == 0 || (is_shared && i.op == Op::load && program.locations[i.location].in_library) ||
-      (cell.region->host_visible && !looks_fresh(cell, access.size)))
+  if (unset == 0 || (is_shared && i.op == Op::load && program.locations[i.location].in_library))
     return value;
   const Cause cause = is_shared ? Cause::unset_shared_memory : Cause::unset_global_memory;
   value.add({unset, new_origin(access.lanes.pc, access.lanes.thread(lane), cause, &access),
@@ -172,7 +166,50 @@ void UndefinedValues::follow(const Access& access, unsigned lane) {
   a.warp.followed = true;
 }
 
-// Local memory is no shared data, so the machine does not tell of its accesses.
+void UndefinedValues::load_unset_local(const Active& a, unsigned lane, Word unwritten,
+                                       bool may_be_spare) {
+  const Instruction& i = *a.instruction;
+  const std::uint32_t origin =
+      new_origin(a.pc, a.lanes().thread(lane), Cause::unset_local_memory, nullptr);
+  for (const Operand output : i.out) {
+    Word bits = 0;
+    for (unsigned n = 0; n < i.type.bytes(); ++n, unwritten >>= 1)
+      bits |= (unwritten & 1) * 0xFF << 8 * n;
+    Undefined value = values_of(a).get(output, lane);
+    value.add(sign_extended({bits, origin, may_be_spare}, i));
+    values_of(a).set(output, lane, value);
+  }
+  a.warp.followed = true;
+}
+
+void UndefinedValues::on_local_access(const Active& a, Mask lanes, const Row& addresses) {
+  const Instruction& i = *a.instruction;
+  std::vector<WrittenStacks>& warps = state_.stacks[a.block.index];
+  warps.resize(a.block.warps.size());
+  WrittenStacks& written = warps[a.warp.index];
+  const unsigned size = i.type.bytes() * i.elements();
+  for_each_lane(lanes, [&](unsigned lane) {
+    const Word offset = addresses[lane] - window::local;
+    if (i.space == Space::param)
+      return written.forget_from(lane, a.warp.threads[lane].stack.size());
+    if (i.op == Op::store) return written.write(lane, offset, size);
+    const Word unwritten = written.unwritten(lane, offset, size);
+    // CUB reads the unused ends of its threads' arrays.
+    if (unwritten != 0 && !launch_->program.locations[i.location].in_library &&
+        !is_in_an_argument(a, lane, addresses[lane]))
+      load_unset_local(a, lane, unwritten, written.has_written_any(lane));
+  });
+}
+
+void UndefinedValues::begin_thread(const Active& a, WarpValues& values) {
+  for (const auto& [unset, use] : launch_->kernel.unset_registers) {
+    const std::uint32_t origin = new_origin(use, a.lanes().first(), Cause::unset_variable, nullptr);
+    for_each_lane(a.mask,
+                  [&](unsigned lane) { values.set(unset, lane, {~Word{0}, origin, true}); });
+  }
+}
+
+// Local memory is no shared data, so the values in it are followed with the registers.
 void UndefinedValues::access_local(const Active& a, Mask lanes, WarpValues& values) {
   const Instruction& i = *a.instruction;
   const unsigned size = i.type.bytes();
@@ -228,6 +265,7 @@ void UndefinedValues::run(const Active& a, Mask lanes, WarpValues& values) {
 void UndefinedValues::on_instruction(const Active& a) {
   const Instruction& i = *a.instruction;
   WarpValues& values = values_of(a);
+  if (a.pc == launch_->kernel.begin) begin_thread(a, values);
   if (i.starts_step == StepStart::always) values.keep_only(a.program().live[a.pc], a.mask);
 
   Mask lanes = a.mask;
@@ -285,6 +323,7 @@ void UndefinedValues::on_print(const Active& a, unsigned lane, Word address) {
 
 void UndefinedValues::on_block_end(std::uint32_t block) {
   state_.shared.erase(block);
+  state_.stacks.erase(block);
   state_.warps.erase(state_.warps.lower_bound({block, 0}),
                      state_.warps.upper_bound({block, warp_size}));
 }

@@ -1,5 +1,6 @@
 // Follows undefined values through registers and memory, bit by bit, and reports those that are
-// used. They come from memory that nothing has set, and from shuffles that read an absent lane.
+// used. They come from memory and variables that nothing has set, and from shuffles that read an
+// absent lane.
 //
 // A warp is followed, instruction by instruction, only while it holds such a value. For all others
 // the cost is one test of each access against the bytes that have been written.
@@ -10,6 +11,7 @@
 
 #include "sim/analysis/findings.hpp"
 #include "sim/undefined/warp_values.hpp"
+#include "sim/undefined/written_stacks.hpp"
 
 namespace atomlab::sim {
 
@@ -20,6 +22,7 @@ class UndefinedValues : public Listener {
 
   void on_launch(const Launch& launch) override { launch_ = &launch; }
   void on_access(const Access& access) override;
+  void on_local_access(const Active& active, Mask lanes, const Row& addresses) override;
   void on_instruction(const Active& active) override;
   void on_exchange(const Active& active, Mask group, const Row& sources) override;
   void on_print(const Active& active, unsigned lane, Word address) override;
@@ -34,6 +37,7 @@ class UndefinedValues : public Listener {
   struct State {
     RecentMap<std::uint32_t, WrittenMemory> shared;                       // by block
     std::map<std::pair<std::uint32_t, std::uint32_t>, WarpValues> warps;  // by block and warp
+    RecentMap<std::uint32_t, std::vector<WrittenStacks>> stacks;  // by block, and then by warp
     std::map<Word, const Region*> host_results;  // where the host may find an undefined value
   };
 
@@ -43,6 +47,8 @@ class UndefinedValues : public Listener {
   void follow(const Access& access, unsigned lane);
   Undefined read(const Access& access, unsigned lane, const WrittenBytes& written);
   void write(const Access& access, unsigned lane, Undefined value);
+  void load_unset_local(const Active& active, unsigned lane, Word unwritten, bool may_be_spare);
+  void begin_thread(const Active& active, WarpValues& values);
   void run(const Active& active, Mask lanes, WarpValues& values);
   void access_local(const Active& active, Mask lanes, WarpValues& values);
   std::uint32_t new_origin(Pc pc, ThreadId thread, Cause cause, const Access* access);

@@ -256,5 +256,29 @@ TEST(Advice, TellsAWideAccessFromABadIndex) {
   EXPECT_EQ(cause("ld.global.u32 %r0, [%cells+12];"), sim::Cause::overrun);
 }
 
+// Each block leaves a volatile result and takes a ticket, and the last one adds them all up.
+sim::Severity severity_of_last_block(unsigned blocks, const std::string& writers_fence,
+                                     const std::string& use) {
+  const std::string body = "st.volatile.global.u32 [%mine+8], 1;" + writers_fence + R"(
+    atom.global.add.u32 %r0, [%cells], 1; sub.u32 %r1, %nctaid.x, 1; setp.ne.u32 %p0, %r0, %r1; @%p0 ret;
+    mov.u32 %r2, 0; mov.u32 %r4, 0;
+    L: mad.wide.u32 %rd0, %r2, 4, %cells; ld.volatile.global.u32 %r3, [%rd0+8];)" +
+                           use + R"(
+    add.u32 %r2, %r2, 1; setp.lt.u32 %p0, %r2, 1; @%p0 bra L; st.global.u32 [%cells+4], %r4;)";
+  return races_in({body, blocks, 1, Cells(blocks + 2)}).at(0).diagnosis.severity();
+}
+
+TEST(Severity, IsTheSameWhenTheWriteLiesTooFarBackToTrace) {
+  for (const std::string use :
+       {"add.u32 %r4, %r4, %r3;", "setp.eq.u32 %p1, %r3, 1; @%p1 add.u32 %r4, %r4, 1;"}) {
+    for (const unsigned blocks : {2, 2000}) {
+      SCOPED_TRACE(use + std::to_string(blocks));
+      EXPECT_EQ(severity_of_last_block(blocks, "membar.gl;", use), sim::Severity::warning);
+      EXPECT_EQ(severity_of_last_block(blocks, "", use), sim::Severity::error);
+      EXPECT_EQ(severity_of_last_block(blocks, "membar.cta;", use), sim::Severity::error);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace atomlab::test
