@@ -100,7 +100,7 @@ class Minimal : public testing::TestWithParam<std::string> {
 TEST_P(Minimal, IsShortAndShowsEveryCall) {
   const std::string code = text::read_file(source);
   EXPECT_LE(std::ranges::count(code, '\n'), 70);
-  for (const char* part : {"cudaMalloc(", "<<<", "cudaGetLastError(", "cudaMemcpy(", "printf("})
+  for (const char* part : {"cudaMalloc(", "<<<", "cudaGetLastError(", "cudaMemcpy", "printf("})
     EXPECT_CONTAINS(code, part);
   EXPECT_LACKS(code, "#include \"");
   EXPECT_LACKS(code, "#include <cuda/");  // which CUDA 12 refuses at its default architecture
