@@ -75,6 +75,9 @@ std::optional<Fault> fault_in(const Attempt& run, const Exercise& exercise, cons
   }
   if (std::ranges::any_of(record.suppressed, counts))
     return Fault{"finding", "A comment suppresses this finding, but here it still counts."};
+  const auto has_given_up = [](const sim::Finding& f) { return f.diagnosis.has_given_up(); };
+  if (!trial.is_right && std::ranges::any_of(record.findings, has_given_up))
+    return Fault{"finding", "This warning counts here, because the answer was not right after it."};
   if (!run.unfinished.empty()) return Fault{"did-not-finish", run.unfinished};
   if (!trial.is_right) return Fault{"wrong-answer"};
   if (const std::string why = why_not_parallel(record, exercise, trial); !why.empty())

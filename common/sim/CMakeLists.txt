@@ -37,7 +37,8 @@ endif()
 sources_in(cold ptx/*.cpp analysis/*.cpp session/*.cpp streams/*.cpp
   machine/device_printf.cpp machine/handlers.cpp machine/launch.cpp
   explore/graph_recorder.cpp races/early_exits.cpp undefined/propagation.cpp
-  EXCEPT analysis/recent_accesses.cpp streams/footprint.cpp streams/pending.cpp)
+  EXCEPT analysis/recent_accesses.cpp streams/footprint.cpp streams/page_marks.cpp streams/pending.cpp
+         streams/work_clock.cpp)
 add_library(atomlab_sim_cold OBJECT ${cold})
 target_link_libraries(atomlab_sim_cold PRIVATE atomlab_sim_report)
 target_compile_options(atomlab_sim_cold PRIVATE -Og)

@@ -84,7 +84,7 @@ TEST_P(Waiting, ACountThatChangesWhatIsPolledIsNoHang) {
 
 TEST_P(Waiting, NamesTheValueThatWouldEndTheLoop) {
   const Ran ran = run({R"(L: atom.global.cas.b32 %r1, [%cells], 0, 1; setp.eq.u32 %p1, %r1, 0;
-    @%p1 atom.global.exch.b32 %r2, [%cells], 0;
+    mov.u64 %rd0, %cells; @%p1 atom.global.exch.b32 %r2, [%rd0], 0;
     ld.relaxed.gpu.u32 %r0, [%cells+4]; setp.eq.u32 %p0, %r0, 0; @%p0 bra L;)"});
   expect_hang(ran, "polls cells[1]", 3);
 }

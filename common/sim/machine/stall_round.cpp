@@ -1,7 +1,6 @@
 #include "sim/machine/stall_round.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "sim/ptx/flow.hpp"
 
@@ -37,9 +36,11 @@ void StallRound::note(const Active& a, const Row& addresses, const Access& acces
     const bool is_shared_data = has_lane(access.lanes.mask, lane);
     const Word place = is_shared_data ? place_of(access, lane)
                                       : addresses[lane] + Word{access.element} * access.size;
-    const bool changed = access.writes && access.before[lane] != access.after[lane];
-    for (Word word = place / 4; word * 4 < place + access.size; ++word)
-      touches_.insert({word, a.pc, wait->loop, is_shared_data, changed});
+    for (Word word = place / 4; word * 4 < place + access.size; ++word) {
+      touches_.insert({word, a.pc, wait->loop, is_shared_data});
+      if (access.writes)
+        drift_[word] += mix(place, access.after[lane]) - mix(place, access.before[lane]);
+    }
   });
 }
 
@@ -68,7 +69,7 @@ std::set<std::uint32_t> StallRound::loops_that_advance(const Program& program,
        std::exchange(known, counted.size()) != counted.size();) {
     for (const Touch& touch : touches_) {
       const Instruction& i = program.code[touch.pc];
-      if (i.writes_memory() && (counted.contains(touch.pc) || (i.tally && touch.changed)))
+      if (i.writes_memory() && (counted.contains(touch.pc) || drift_.at(touch.word) != 0))
         counters[touch.word].insert(touch.loop);
     }
     for (const Touch& touch : touches_) {

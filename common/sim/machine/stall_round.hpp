@@ -6,6 +6,7 @@
 // cells that the round really touched.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "sim/machine/active.hpp"
@@ -41,11 +42,11 @@ class StallRound {
     Pc pc;
     std::uint32_t loop;  // the outermost that the thread was in
     bool is_shared_data;
-    bool changed;
     auto operator<=>(const Touch&) const = default;
   };
 
   std::set<Touch> touches_;
+  std::map<Word, Word> drift_;  // by written word: 0 if it holds again what it held at first
   bool is_open_ = false;
   bool reads_newest_ = false;
   bool has_stale_read_ = false;

@@ -8,10 +8,12 @@ namespace {
 constexpr std::int64_t usual_reruns = 32;
 
 // Setting a run up takes time too.
+Word cost_of_threads(const Launch& launch) {
+  return 200 + launch.grid.count() * (launch.block.count() + launch.shared_bytes / 64);
+}
+
 Word cost_of_starting(const LaunchStart& start) {
-  const Launch& launch = start.launch;
-  return 200 + launch.grid.count() * (launch.block.count() + launch.shared_bytes / 64) +
-         start.written.bytes_to_copy() / 512;
+  return cost_of_threads(start.launch) + start.written.bytes_to_copy() / 512;
 }
 
 }  // namespace
@@ -31,7 +33,9 @@ Word Reruns::allowance(const LaunchStart& start) {
   if (spent_ >= budget || threads < 2 || launch.grid.count() > launch.max_resident_blocks())
     return 0;
   const Word share = (budget - spent_) / (3 * ++launches_[&launch.kernel]);
-  return affords(share, cost_of_starting(start)) ? share : 0;
+  // The first test spares most launches a walk over every allocation.
+  return affords(share, cost_of_threads(launch)) && affords(share, cost_of_starting(start)) ? share
+                                                                                            : 0;
 }
 
 std::vector<Finding> Reruns::run(const LaunchStart& start, std::int64_t launch_number,

@@ -65,8 +65,8 @@ Origins& WrittenMemory::origins() {
 
 void WrittenMemory::copy(const Region& to, std::size_t to_offset, const Region& from,
                          std::size_t from_offset, std::size_t size) {
-  // The host writes its own memory unseen, and an overlapping copy is undefined anyway.
-  if (from.host_visible || &from == &to || of(from).is_full()) return of(to).write(to_offset, size);
+  // An overlapping copy is undefined anyway.
+  if (&from == &to || of(from).is_full()) return of(to).write(to_offset, size);
   WrittenBytes& source = of(from);
   WrittenBytes& target = to_change(to);
   source.is_unread = false;
