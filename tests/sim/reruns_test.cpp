@@ -78,6 +78,17 @@ TEST(Exploring, ChecksTheSchedulesThatItSearches) {
             finding.message);
 }
 
+// No barrier parts the test of the flag from its reset, so thread 1 can leave a round too soon.
+TEST(Exploring, LetsAThreadGoRoundALoopWithABarrierFirst) {
+  const Job job{R"(.shared .u32 again; setp.eq.u32 %p1, %t, 0; mov.u32 %r1, 0;
+    L: @%p1 st.relaxed.cta.shared.u32 [again], 0; barrier.sync 0; ld.global.u32 %r2, [%mine];
+    setp.gt.u32 %p2, %r2, 0; @!%p2 bra MEET; sub.u32 %r2, %r2, 1; st.global.u32 [%mine], %r2;
+    st.relaxed.cta.shared.u32 [again], 1;
+    MEET: barrier.sync 0; ld.relaxed.cta.shared.u32 %r0, [again]; setp.ne.u32 %p0, %r0, 0; @%p0 bra L;)",
+                1, 2, Cells{0, 3}};
+  EXPECT_GT(run(job, {.explore = true}).record.exploration.outcomes.size(), 1U);
+}
+
 TEST(StaleReads, AreMarkedInTheTraceWithTheOrderThatIsMissing) {
   const Job message{R"(setp.ne.u32 %p0, %t, 0; @%p0 bra READ; st.global.u32 [%cells], 42;
     st.release.gpu.u32 [%cells+4], 1; ret;

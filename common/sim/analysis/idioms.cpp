@@ -22,17 +22,6 @@ std::set<Pc> Idioms::direct_uses() const {
   });
 }
 
-std::set<Pc> Idioms::reachable_from(Pc start, const std::set<Pc>& stops) const {
-  std::set<Pc> seen;
-  for (std::vector<Pc> pending{start}; !pending.empty();) {
-    const Pc pc = pending.back();
-    pending.pop_back();
-    if (!stops.contains(pc) && seen.insert(pc).second)
-      std::ranges::copy(successors(program_, pc), std::back_inserter(pending));
-  }
-  return seen;
-}
-
 bool Idioms::comes_from(Operand operand, const std::set<Pc>& producers) const {
   return !operand.constant && std::ranges::any_of(flow_.writers(operand.index),
                                                   [&](Pc pc) { return producers.contains(pc); });
@@ -86,10 +75,10 @@ std::set<Pc> Idioms::guarded_with(Pc write) const {
     }
     const std::vector<Pc> ways = i.takes_control() ? successors(program_, pc) : std::vector<Pc>{};
     for (std::size_t way = 0; way < ways.size() && !together.contains(write); ++way) {
-      together = reachable_from(ways[way], {pc, pc_});
+      together = reachable_from(program_, ways[way], {pc, pc_});
       for (const Pc other : ways) {
         if (other == ways[way]) continue;
-        for (const Pc shared : reachable_from(other, {pc, pc_})) together.erase(shared);
+        for (const Pc shared : reachable_from(program_, other, {pc, pc_})) together.erase(shared);
       }
     }
     if (together.contains(write)) return together;
@@ -180,7 +169,7 @@ bool Idioms::may_wait(bool changed_memory) const {
   });
   // Unless it is in a loop, one thread may be taking a ticket for its whole block.
   const bool is_passed_on =
-      !reachable_from(pc_ + 1, {}).contains(pc_) && any_use([](const Instruction& use) {
+      !reachable_from(program_, pc_ + 1, {}).contains(pc_) && any_use([](const Instruction& use) {
         return (use.op == Op::store && use.space == Space::shared) || use.op == Op::shuffle;
       });
   if (i.is_cas()) return gives_address || (is_tested && is_literal(i.in[1]));
@@ -262,12 +251,13 @@ bool Idioms::is_operand_of(Pc write) const {
   return reads_address_of(pc_, write) && direct_uses().contains(write);
 }
 
-bool Idioms::leads_to(Pc other) const { return reachable_from(pc_, {}).contains(other); }
+bool Idioms::leads_to(Pc other) const { return reachable_from(program_, pc_, {}).contains(other); }
 
 bool Idioms::is_awaited() const {
   const auto here = [&](Pc read) { return program_.line_of(read) == program_.line_of(pc_); };
   return std::ranges::any_of(program_.wait_loops, [&](const WaitLoop& loop) {
-    return loop.steering.empty() && std::ranges::any_of(loop.reads, here);
+    return loop.steering.empty() && std::ranges::any_of(loop.reads, here) &&
+           !has_block_barrier(program_, loop);
   });
 }
 

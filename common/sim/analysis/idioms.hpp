@@ -36,7 +36,7 @@ class Idioms {
   bool is_operand_of(Pc write) const;
   // Whether a thread can go on from here to `other`.
   bool leads_to(Pc other) const;
-  // A load that a loop waits on, with nothing else to decide its course.
+  // A load that a loop waits on, with nothing else to decide its course, and with no barrier.
   bool is_awaited() const;
   // A read whose value says whether a loop goes on waiting.
   bool ends_a_wait() const;
@@ -56,7 +56,6 @@ class Idioms {
   std::set<Pc> reached_by(const std::vector<Pc>& from) const;
   // The same for this one, but not going through a comparison either.
   std::set<Pc> direct_uses() const;
-  std::set<Pc> reachable_from(Pc start, const std::set<Pc>& stops) const;
   bool comes_from(Operand operand, const std::set<Pc>& producers) const;
   bool stores_value_of(Pc store, const std::set<Pc>& producers) const;
   bool is_literal(Operand operand) const;

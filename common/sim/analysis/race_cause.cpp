@@ -125,12 +125,17 @@ std::optional<Cause> cause_of(const RacingPair& pair) {
     const bool is_flag = pair.either([](Side x, Side) { return x.idioms.ends_a_wait(); });
     return pair.race.link && !is_flag ? std::optional(Cause::unordered_atomics) : std::nullopt;
   }
+  if (pair.either([](Side x, Side) { return x.instruction.on_mbarrier; }))
+    return Cause::missing_barrier;
   if (std::optional<Cause> idiom = cause_of_idiom(pair)) return idiom;
   if (is_atomic(pair.a.instruction) && is_atomic(pair.b.instruction)) {
     return have_one_size(pair.a.instruction, pair.b.instruction) ? Cause::block_scope_across_blocks
                                                                  : Cause::mixed_size_atomics;
   }
-  if (pair.either([](Side x, Side) { return x.is_plain(Op::load) && x.idioms.is_awaited(); }))
+  if (pair.either([](Side x, Side y) {
+        return x.is_plain(Op::load) && x.idioms.is_awaited() &&
+               y.instruction.copy_part == CopyPart::none;
+      }))
     return Cause::plain_wait;
   if (pair.a.idioms.follows_split_claim() && pair.b.idioms.follows_split_claim())
     return Cause::check_then_claim;

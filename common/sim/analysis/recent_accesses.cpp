@@ -159,16 +159,20 @@ bool RecentAccesses::has_lost_claim(const Deed& loser, const std::vector<Deed>& 
   });
 }
 
-// What one end lacks. It is right if the atomic itself `orders`, or if a fence lies between `from`
-// and `to`, of which the atomic is one.
-Lack RecentAccesses::lack_of(const Deed& atomic, bool orders, const Deed& from, const Deed& to,
-                             bool across) const {
+// What one end lacks. It is right if the atomic itself `orders`, or if a fence that does lies
+// between `from` and `to`, of which the atomic is one.
+Lack RecentAccesses::lack_of(const Deed& atomic, bool (*orders)(Order), const Deed& from,
+                             const Deed& to, bool across) const {
   const auto is_wide = [&](Pc pc) { return !across || spans_blocks(at(pc).scope); };
   if (!is_wide(atomic.pc)) return Lack::scope;
-  if (orders) return Lack::nothing;
+  if (orders(at(atomic.pc).order)) return Lack::nothing;
   const auto is_between = [&](const Deed& fence, bool /*wrote*/) {
-    return from.leads_to(fence) && fence.leads_to(to) &&
-           (fence.thread == atomic.thread || at(fence.pc).is_sc_fence());
+    const Instruction& i = at(fence.pc);
+    const bool is_for_this =
+        orders(i.order) && !i.on_mbarrier &&
+        (i.space != Space::shared || to.region->written_space() == Space::shared);
+    return is_for_this && from.leads_to(fence) && fence.leads_to(to) &&
+           (fence.thread == atomic.thread || i.is_sc_fence());
   };
   const std::vector<Deed> between =
       deeds({fences}, atomic.thread.block, from.step, to.step, is_between);
@@ -199,7 +203,7 @@ std::optional<Link> RecentAccesses::link_between(const Deed& earlier, const Deed
     if (signals.empty()) continue;
     const auto writer_lacks = [&](const Deed& signal) {
       if (at(signal.pc).is_cas() && !signal.changed) return Lack::write;
-      return lack_of(signal, releases(at(signal.pc).order), earlier, signal, across);
+      return lack_of(signal, releases, earlier, signal, across);
     };
     const auto sound = std::ranges::find(signals, Lack::nothing, writer_lacks);
     const Deed& signal = sound != signals.end() ? *sound : signals.back();
@@ -207,7 +211,7 @@ std::optional<Link> RecentAccesses::link_between(const Deed& earlier, const Deed
               .wait = site_of(*launch_, wait.pc, wait.thread),
               .cell = cell_at(*wait.region, wait.offset, wait.size, wait.thread.block),
               .writer = writer_lacks(signal),
-              .reader = lack_of(wait, acquires(at(wait.pc).order), wait, later, across),
+              .reader = lack_of(wait, acquires, wait, later, across),
               .is_lock = wait.changed && is_one_of(at(wait.pc).mode, Mode::cas, Mode::exch)};
     if (link.writer != Lack::nothing || link.reader != Lack::nothing) return link;
   }

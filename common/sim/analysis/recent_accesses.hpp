@@ -86,7 +86,7 @@ class RecentAccesses : public Listener {
                           Word to, Wanted wanted, std::size_t most = ~std::size_t{0}) const;
   const Instruction& at(Pc pc) const { return launch_->program.code[pc]; }
   bool may_wait(const Deed& read);
-  Lack lack_of(const Deed& atomic, bool orders, const Deed& from, const Deed& to,
+  Lack lack_of(const Deed& atomic, bool (*orders)(Order), const Deed& from, const Deed& to,
                bool across) const;
 
   const Launch* launch_ = nullptr;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/machine/memory_model.hpp"
+#include "sim/ptx/flow.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -134,6 +135,14 @@ void HangMonitor::watch(const Active& a, const Row& addresses, Word offset, cons
   }
 }
 
+void HangMonitor::note_work(const Active& a, Mask lanes) {
+  for (Wait& wait : a.warp.waits) {
+    if ((wait.lanes & lanes) != 0 &&
+        has_block_barrier(a.program(), a.program().wait_loops[wait.loop]))
+      wait.must_pass |= wait.lanes & lanes;
+  }
+}
+
 void HangMonitor::wake(MemoryModel& memory, Block& block, Warp& warp) {
   if (std::exchange(warp.writes_seen, memory.writes()) == memory.writes()) return;
   for_each_lane(warp.parked, [&](unsigned lane) {
@@ -197,7 +206,7 @@ Word HangMonitor::fingerprint(MemoryModel& memory, std::vector<Block>& blocks) c
       }
     }
   }
-  hash = mix(mix(hash, memory.hash() + memory.tally_hash()), last_stall_.value_or(0));
+  hash = mix(mix(hash, memory.hash()), last_stall_.value_or(0));
   for (const auto& [loop, passes] : at_work_) hash = mix(mix(hash, loop), passes.left);
   const StallRound& round = memory.round;
   return mix(mix(mix(hash, round.has_stale_read()), round.reads_newest()), some_gave_up_);
@@ -260,7 +269,7 @@ bool HangMonitor::resolve_stall(MemoryModel& memory, std::vector<Block>& blocks,
     events.stop(fault);
   }
 
-  const Word state = mix(hash_threads(memory, blocks), memory.hash());
+  const Word state = hash_threads(memory, blocks);  // the round knows what memory has changed
   const bool is_the_same = std::exchange(last_stall_, state) == state;
   // A store becomes visible in the end, so a round that missed one is made again with none missed.
   const bool has_missed = is_the_same && memory.round.has_stale_read();

@@ -30,6 +30,9 @@ class HangMonitor {
                        std::uint32_t loop);
   // The active lanes have polled these values, `offset` bytes after these addresses.
   static void watch(const Active& active, const Row& addresses, Word offset, const Row& values);
+  // These lanes' stores have changed memory. In a loop with a barrier that is work, and the others
+  // may be racing with the next pass, so it is not put off.
+  static void note_work(const Active& active, Mask lanes);
   // The lanes have come to `pc`, and so left the loops that do not hold it.
   static void leave_loops(const Program& program, Warp& warp, Mask lanes, Pc pc);
   static void wake(MemoryModel& memory, Block& block, Warp& warp);

@@ -69,6 +69,7 @@ struct Launch {
   std::vector<Region*> distributed;
   std::vector<const Function*> functions;  // the kernel, and all that it may call
   std::uint32_t rows = 0;                  // of registers, in each warp
+  Word number = 1;                         // among the launches of its record
   bool cooperative = false;
   // While this is set, threads stop at griddepcontrol.wait, and a launch that may wait then pauses.
   bool awaits_predecessor = false;

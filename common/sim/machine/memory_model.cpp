@@ -146,12 +146,18 @@ Space MemoryModel::space_of(Word address) const {
 }
 
 [[gnu::noinline]] void MemoryModel::note_changes(const Active& a, const Access& access) {
-  Word& hash = a.instruction->tally ? tally_hash_ : hash_;
+  if (a.instruction->op == Op::store && (a.mask & a.warp.in_wait_loop) != 0 &&
+      stores_as_work_ > 0) {
+    --stores_as_work_;
+    HangMonitor::note_work(a, lanes_where(access.lanes.mask, [&](unsigned n) {
+                             return access.before[n] != access.after[n];
+                           }));
+  }
   for_each_lane(access.lanes.mask, [&](unsigned lane) {
     const auto [region, offset, before, after] = access.cell(lane);
     if (after == before) return;
     const Word place = place_of(access, lane);
-    hash += mix(place, after) - mix(place, before);
+    hash_ += mix(place, after) - mix(place, before);
     if (memory_->journal != nullptr && region->space != Space::shared)
       memory_->journal->push_back({region, offset, access.size, before, a.pc});
   });

@@ -34,9 +34,8 @@ class MemoryModel {
   }
   Word own_writes() const { return writes_ - outside_writes_; }
   Word writes() const { return writes_; }  // that changed a value
-  // These two follow those writes only if a thread can wait or there is a journal.
+  // This follows those writes only if a thread can wait or there is a journal.
   Word hash() const { return hash_; }
-  Word tally_hash() const { return tally_hash_; }  // of the writes that only count tries
 
   StallRound round;  // the hang monitor begins it, and each access is noted while it is open
 
@@ -67,10 +66,10 @@ class MemoryModel {
   StaleReads* weak_;
   const Region* latest_ = nullptr;  // the global region that was last looked up
   bool has_wait_loops_;
+  Word stores_as_work_ = 1 << 14;  // that are left. An endless loop must be parked to be proved so
   Word writes_ = 0;
   Word outside_writes_ = 0;
   Word hash_ = 0;
-  Word tally_hash_ = 0;
 };
 
 }  // namespace atomlab::sim

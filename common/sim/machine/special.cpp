@@ -66,6 +66,7 @@ void read(Active& a) {
     case nclusterid: return set_all(a, launch.clusters().size[axis]);
     case is_explicit_cluster: return set_all(a, launch.has_explicit_cluster ? 1 : 0);
     case envreg1: return set_all(a, launch.grid_workspace >> 32);
+    case gridid: return set_all(a, launch.number);
     case envreg2: return set_all(a, launch.grid_workspace);
     case zero: return set_all(a, 0);
   }

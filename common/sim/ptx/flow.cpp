@@ -143,6 +143,17 @@ std::vector<Pc> successors(const Program& program, Pc pc) {
   return next;
 }
 
+std::set<Pc> reachable_from(const Program& program, Pc start, const std::set<Pc>& stops) {
+  std::set<Pc> seen;
+  for (std::vector<Pc> pending{start}; !pending.empty();) {
+    const Pc pc = pending.back();
+    pending.pop_back();
+    if (!stops.contains(pc) && seen.insert(pc).second)
+      std::ranges::copy(successors(program, pc), std::back_inserter(pending));
+  }
+  return seen;
+}
+
 std::vector<std::uint32_t> registers_read(const Instruction& instruction) {
   std::vector<std::uint32_t> registers;
   for (const Operand input : instruction.in) {

@@ -1,6 +1,7 @@
 // What can be known about a function before it runs: its loops, and how its values flow.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
@@ -14,6 +15,7 @@ namespace atomlab::sim {
 void analyse_flow(Program& program);
 
 std::vector<Pc> successors(const Program& program, Pc pc);
+std::set<Pc> reachable_from(const Program& program, Pc start, const std::set<Pc>& stops);
 std::vector<std::uint32_t> registers_read(const Instruction& instruction);
 
 // Whether two memory accesses are written with the same base and offset.
@@ -23,6 +25,10 @@ inline bool same_address(const Instruction& a, const Instruction& b) {
 
 inline bool reads_clock(const Instruction& i) {
   return i.op == Op::special && i.special == Special::clock;
+}
+
+inline bool has_block_barrier(const Program& program, const WaitLoop& loop) {
+  return std::ranges::any_of(loop.body, [&](Pc pc) { return program.code[pc].op == Op::barrier; });
 }
 
 struct Loop {

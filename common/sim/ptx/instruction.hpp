@@ -49,7 +49,7 @@ enum class Mode : std::uint8_t {
 
 enum class Special : std::uint8_t {
   tid, ntid, ctaid, nctaid, laneid, warpid, nwarpid, smid, nsmid, lanemask_eq, lanemask_lt,
-  lanemask_le, lanemask_gt, lanemask_ge, clock, dynamic_smem_size, envreg1, envreg2,
+  lanemask_le, lanemask_gt, lanemask_ge, clock, dynamic_smem_size, envreg1, envreg2, gridid,
   cluster_ctaid, cluster_nctaid, cluster_ctarank, cluster_nctarank, clusterid, nclusterid,
   is_explicit_cluster, total_smem_size, aggr_smem_size, zero
 };

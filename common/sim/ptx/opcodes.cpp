@@ -193,6 +193,7 @@ std::optional<Instruction> parse_special(std::string_view name) {
     {"%globaltimer", clock}, {"%globaltimer_lo", clock}, {"%globaltimer_hi", clock},
     {"%dynamic_smem_size", dynamic_smem_size}, {"%total_smem_size", total_smem_size},
     {"%aggr_smem_size", aggr_smem_size}, {"%envreg1", envreg1}, {"%envreg2", envreg2},
+    {"%gridid", gridid},
     {"%cluster_ctarank", cluster_ctarank}, {"%cluster_nctarank", cluster_nctarank},
     {"%is_explicit_cluster", is_explicit_cluster},
     {"%current_graph_exec", zero}};  // no graph here is one that a kernel can launch

@@ -32,6 +32,10 @@ void check_shape(const Launch& launch, const Symbol& symbol) {
   need(launch.shared[window::dynamic_slot].size <= most_dynamic_shared(launch, symbol) &&
        launch.static_shared_bytes <= model.shared_per_block &&
        launch.block.count() <= launch.kernel.max_threads);
+  need(launch.kernel.required_block.value_or(launch.block.size) == launch.block.size);
+  need((launch.has_explicit_cluster || !launch.kernel.needs_cluster) &&
+           launch.cluster.count() <= launch.kernel.max_cluster_blocks.value_or(~0U),
+       cudaErrorInvalidClusterSize);
   need(launch.block.count() <= launch.max_threads_per_block(), cudaErrorLaunchOutOfResources);
   need(launch.cluster.count() != 0 && launch.cluster.count() <= most_blocks_in_cluster(symbol) &&
            launch.clusters().count() * launch.cluster.count() == launch.grid.count(),
@@ -60,6 +64,16 @@ bool may_listen(const Launch& launch) {
   });
 }
 
+// A kernel that polls at device scope mostly waits for its own blocks, and seldom for another
+// stream.
+Word steps_in_turn(const Launch& launch) {
+  if (may_listen(launch)) return 1 << 18;
+  const bool polls = launch.has_instruction([](const Instruction& i) {
+    return i.stands_for == StandsFor::load && i.space != Space::shared;
+  });
+  return polls ? 1 << 22 : ~Word{0};
+}
+
 bool may_signal_host(const Launch& launch) {
   return launch.has_instruction([](const Instruction& i) {
     return i.writes_memory() && !i.is_volatile && i.scope == Scope::system;
@@ -80,7 +94,7 @@ class KernelRun {
   KernelRun(Device& device, const Launch& launch, const TaskPointer& task)
       : device_(device),
         launch_(launch),
-        listens_(may_listen(launch)),
+        steps_in_turn_(steps_in_turn(launch)),
         recorder_(task, device.may_overlap_work()) {
     if (device.on_launch) device.on_launch();
     if (launch_.cooperative) {
@@ -91,7 +105,7 @@ class KernelRun {
       launch_.grid_workspace = workspace_->base;
     }
     // A rerun takes back what the launch wrote for a while, and another thread could see that.
-    const bool may_be_seen = listens_ && device.has_other_threads();
+    const bool may_be_seen = may_listen(launch) && device.has_other_threads();
     running_ =
         device.simulator.start(launch_, {device.simulator.settings().check ? &recorder_ : nullptr,
                                          !may_be_seen && !task->predecessor});
@@ -104,11 +118,10 @@ class KernelRun {
   }
 
   Progress take_turn(Task& task) {
-    constexpr Word steps_in_turn = 1 << 18;
     const LaunchRun& run = running_->run();
     launch_.awaits_predecessor = task.predecessor != nullptr;  // it has overtaken that one
     const Word writes = run.machine().own_writes();
-    const bool has_ended = running_->advance(listens_ ? steps_in_turn : ~Word{0}, task.may_wait);
+    const bool has_ended = running_->advance(steps_in_turn_, task.may_wait);
     device_.add_footprint(recorder_.take());
     device_.has_news |= has_ended || !std::exchange(has_paused_, true);
     // As on a GPU, the launch itself succeeds, and a fault is reported by the calls that follow.
@@ -123,7 +136,7 @@ class KernelRun {
  private:
   Device& device_;
   Launch launch_;
-  bool listens_;
+  Word steps_in_turn_;
   bool has_paused_ = false;
   FootprintRecorder recorder_;
   Region* workspace_ = nullptr;

@@ -20,6 +20,7 @@ Status& begin_status(Session& session, const Launch& launch) {
 RunningLaunch::RunningLaunch(Session& session, Launch& launch, const Terms& terms)
     : session_(session), launch_(launch), status_(begin_status(session, launch)) {
   const Settings& settings = session.settings;
+  launch.number = status_.launch;
   distribute_shared_memory(launch, session.memory, settings.max_memory_mib << 20);
   const bool is_checked = session.is_checked(launch),
              is_chosen = is_checked && session.is_chosen(launch);

@@ -30,6 +30,18 @@ bool is_partly_written(const WrittenBytes& written, std::size_t offset, const In
   return false;
 }
 
+// A structure is often copied in pieces, of which some hold only padding or spare room. So is a
+// string's buffer. Nothing says how large one is, so any set byte nearby may belong to it.
+bool may_be_spare_room(const WrittenBytes& written, const Region& region, std::size_t offset) {
+  constexpr std::size_t reach = 256;
+  const bool holds_numbers = region.number_bytes ? *region.number_bytes > 1 : !region.anonymous;
+  for (std::size_t at = offset - std::min(offset, reach);
+       !holds_numbers && at < std::min(offset + reach, region.size); ++at) {
+    if (written.is_written(at)) return true;
+  }
+  return false;
+}
+
 Undefined sign_extended(const Undefined& loaded, const Instruction& i) {
   return loaded.with(i.type.is_signed() ? extend(loaded.bits, i.type) : loaded.bits);
 }
@@ -126,7 +138,8 @@ Undefined UndefinedValues::read(const Access& access, unsigned lane, const Writt
     return value;
   const Cause cause = is_shared ? Cause::unset_shared_memory : Cause::unset_global_memory;
   value.add({unset, new_origin(access.lanes.pc, access.lanes.thread(lane), cause, &access),
-             i.op == Op::load && is_partly_written(written, cell.offset, i)});
+             i.op == Op::load && (is_partly_written(written, cell.offset, i) ||
+                                  may_be_spare_room(written, *cell.region, cell.offset))});
   return value;
 }
 

@@ -11,6 +11,11 @@ namespace {
 // No structure ends in this much padding.
 constexpr std::size_t least_tail_bytes = 16;
 
+bool can_end_without(const Program& program, Pc start, Pc avoided) {
+  return std::ranges::any_of(reachable_from(program, start, {avoided}),
+                             [&](Pc pc) { return program.code[pc].op == Op::ret; });
+}
+
 bool has_fixed_places(const WrittenBytes::Store& store) {
   const Program& program = *store.program;
   const Function& function = function_at(program, store.pc);
@@ -23,19 +28,30 @@ bool has_fixed_places(const WrittenBytes::Store& store) {
     return (i.reads_memory() && !is_parameter) || i.is_collective();
   };
   const auto is_data_branch = [&](Pc pc) {
-    return !program.code[pc].targets.empty() && std::ranges::any_of(flow.backward({pc}), is_data);
+    return successors(program, pc).size() > 1 && std::ranges::any_of(flow.backward({pc}), is_data);
   };
   // A register with several writers takes its value by the way that the thread came.
   const auto depends_on_path = [&](Pc pc) {
     const std::vector<Operand>& outputs = program.code[pc].out;
     return !outputs.empty() && flow.writers(outputs[0].index).size() > 1;
   };
-  const Operand address = program.code[store.pc].in[0];
-  const std::set<Pc> sources =
-      address.constant ? std::set<Pc>{} : flow.backward(flow.writers(address.index));
-  return std::ranges::none_of(sources, is_data) &&
-         (std::ranges::none_of(sources, depends_on_path) ||
-          std::ranges::none_of(instructions_of(function), is_data_branch));
+  const auto may_skip_store = [&](Pc branch) {
+    const std::vector<Pc> ways = successors(program, branch);
+    const auto avoids = [&](Pc way) { return can_end_without(program, way, store.pc); };
+    const auto leads = [&](Pc way) { return reachable_from(program, way, {}).contains(store.pc); };
+    return std::ranges::any_of(ways, avoids) && std::ranges::any_of(ways, leads);
+  };
+  const Instruction& i = program.code[store.pc];
+  if (i.in[0].constant) return false;
+  std::vector<Pc> inputs = flow.writers(i.in[0].index), data_branches;
+  if (i.guard) std::ranges::copy(flow.writers(i.guard->index), std::back_inserter(inputs));
+  const std::set<Pc> sources = flow.backward(inputs);
+  std::ranges::copy_if(instructions_of(function), std::back_inserter(data_branches),
+                       is_data_branch);
+  return std::ranges::any_of(sources, [&](Pc pc) { return program.code[pc].op == Op::special; }) &&
+         std::ranges::none_of(sources, is_data) &&
+         (data_branches.empty() || std::ranges::none_of(sources, depends_on_path)) &&
+         std::ranges::none_of(data_branches, may_skip_store);
 }
 
 struct Gaps {

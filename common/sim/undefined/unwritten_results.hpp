@@ -1,7 +1,8 @@
 // Finds the results that a kernel should have written and did not, as when its grid is too small.
 //
 // An allocation often has room to spare, as a list does that is filled by tickets or by a scan. So
-// a gap counts only if the places of all the stores to it follow from their threads' numbers.
+// a gap counts only if the threads' numbers, and no data, decide where and whether each store is
+// made.
 #pragma once
 
 #include <optional>

@@ -32,6 +32,12 @@ __global__ void with_padding(Hit* hits) {
   hits[threadIdx.x].weight = threadIdx.x;
 }
 
+__global__ void where_wanted(int* values, const int* items) {
+  if (items[threadIdx.x] % 2 != 0) values[threadIdx.x] = 1;
+}
+
+__global__ void reverse(Hit* to, const Hit* from) { to[n - 1 - threadIdx.x] = from[threadIdx.x]; }
+
 template <class T>
 T* allocate() {
   T* items;
@@ -55,4 +61,11 @@ int main() {
   with_padding<<<1, n>>>(hits);
   for (const int* list : lists) copy_whole(list);
   copy_whole(hits);
+
+  int* values = allocate<int>();
+  Hit* reversed = allocate<Hit>();
+  where_wanted<<<1, 64>>>(values, lists[1]);
+  reverse<<<1, n>>>(reversed, hits);
+  copy_whole(values);
+  copy_whole(reversed);
 }
