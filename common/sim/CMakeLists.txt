@@ -1,14 +1,8 @@
-# sources_in(VARIABLE PATTERN... [EXCEPT FILE...])
-function(sources_in variable)
-  cmake_parse_arguments(PARSE_ARGV 1 asked "" "" EXCEPT)
-  file(GLOB files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${asked_UNPARSED_ARGUMENTS})
-  list(REMOVE_ITEM files ${asked_EXCEPT} "")
-  set(${variable} ${files} PARENT_SCOPE)
-endfunction()
-
 # What the simulator is asked and what it answers, as data and as text.
-sources_in(report data/*.cpp report/*.cpp EXCEPT report/graph_json.cpp report/json.cpp)
-add_library(atomlab_sim_report STATIC ${report})
+add_library(atomlab_sim_report STATIC
+  data/exchange.cpp data/facts.cpp data/library_files.cpp data/settings.cpp data/sources.cpp
+  report/advice.cpp report/copy_advice.cpp report/links.cpp report/names.cpp report/stream_advice.cpp
+  report/text.cpp report/undefined_advice.cpp report/wording.cpp)
 target_link_libraries(atomlab_sim_report PUBLIC atomlab_text PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
 target_compile_options(atomlab_sim_report PRIVATE ${ATOMLAB_QUICK_TO_COMPILE})
 
@@ -34,18 +28,37 @@ endif()
 
 # The simulator itself, which needs no CUDA header. What runs once for a program or a finding is
 # optimised less than what runs for every instruction.
-sources_in(cold ptx/*.cpp analysis/*.cpp session/*.cpp streams/*.cpp
+add_library(atomlab_sim_cold OBJECT
+  analysis/declarations.cpp analysis/evidence.cpp analysis/faults.cpp analysis/findings.cpp
+  analysis/idioms.cpp analysis/race_cause.cpp analysis/race_report.cpp analysis/trace.cpp
+  explore/graph_recorder.cpp
   machine/device_printf.cpp machine/handlers.cpp machine/launch.cpp
-  explore/graph_recorder.cpp races/early_exits.cpp undefined/propagation.cpp
-  EXCEPT analysis/recent_accesses.cpp streams/footprint.cpp streams/page_marks.cpp streams/pending.cpp
-         streams/work_clock.cpp)
-add_library(atomlab_sim_cold OBJECT ${cold})
+  ptx/declaration.cpp ptx/decoder.cpp ptx/flow.cpp ptx/line_table.cpp ptx/lowering.cpp ptx/modifiers.cpp
+  ptx/opcodes.cpp ptx/parser.cpp ptx/registers.cpp ptx/symbols.cpp ptx/tokens.cpp ptx/wait_loops.cpp
+  races/early_exits.cpp
+  session/launch_run.cpp session/reruns.cpp session/running_launch.cpp session/session.cpp
+  session/side_run.cpp session/simulator.cpp
+  streams/dependency_watch.cpp streams/host_instruction.cpp streams/host_trace.cpp streams/page_guard.cpp
+  streams/unset_pages.cpp streams/work_queue.cpp
+  undefined/propagation.cpp)
 target_link_libraries(atomlab_sim_cold PRIVATE atomlab_sim_report)
 target_compile_options(atomlab_sim_cold PRIVATE -Og)
 
-sources_in(hot analysis/*.cpp explore/*.cpp machine/*.cpp races/*.cpp schedule/*.cpp streams/*.cpp
-  undefined/*.cpp weak/*.cpp EXCEPT ${cold})
-add_library(atomlab_sim_core STATIC $<TARGET_OBJECTS:atomlab_sim_cold> ${hot})
+add_library(atomlab_sim_core STATIC $<TARGET_OBJECTS:atomlab_sim_cold>
+  analysis/recent_accesses.cpp
+  explore/explore.cpp
+  machine/async_copies.cpp machine/atomic_result.cpp machine/barriers.cpp machine/bitwise.cpp
+  machine/circling.cpp machine/clusters.cpp machine/control.cpp machine/convert.cpp machine/events.cpp
+  machine/floating.cpp machine/floats.cpp machine/hang_monitor.cpp machine/integer.cpp machine/machine.cpp
+  machine/memory.cpp machine/memory_model.cpp machine/narrow_floats.cpp machine/special.cpp
+  machine/stall_round.cpp machine/video.cpp
+  races/clock.cpp races/copies_in_flight.cpp races/detector.cpp races/happens_before.cpp races/history.cpp
+  races/mbarrier_use.cpp races/proxy_fences.cpp races/sequences.cpp races/shadow.cpp
+  schedule/priorities.cpp schedule/schedule.cpp schedule/turns.cpp
+  streams/footprint.cpp streams/page_marks.cpp streams/pending.cpp streams/work_clock.cpp
+  undefined/undefined_values.cpp undefined/unwritten_results.cpp undefined/warp_values.cpp
+  undefined/written.cpp
+  weak/weak_memory.cpp)
 target_link_libraries(atomlab_sim_core PUBLIC atomlab_sim_report)
 target_compile_options(atomlab_sim_core PRIVATE -ffp-contract=off
                        $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
@@ -60,8 +73,14 @@ set(wrap_options ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/wrap.options)
 atomlab_wrap_runtime(${CMAKE_CURRENT_SOURCE_DIR}/runtime/entry_points.hpp ${wrap_options})
 
 # Linking this puts the simulator behind a program's CUDA calls.
-sources_in(runtime runtime/*.cpp EXCEPT runtime/absent.cpp)
-add_library(atomlab_sim STATIC ${runtime})
+add_library(atomlab_sim STATIC
+  runtime/copy_calls.cpp runtime/device.cpp runtime/device_calls.cpp runtime/driver_guard.cpp
+  runtime/fatbin.cpp runtime/graph_calls.cpp runtime/host_faults.cpp runtime/host_watch.cpp
+  runtime/interruption.cpp runtime/kernel_calls.cpp runtime/launch_calls.cpp runtime/managed_calls.cpp
+  runtime/memory_calls.cpp runtime/nudger.cpp runtime/overlap_wrappers.cpp runtime/pool_calls.cpp
+  runtime/properties.cpp runtime/simulated_call.cpp runtime/special_wrappers.cpp runtime/standalone.cpp
+  runtime/status_line.cpp runtime/stream_calls.cpp runtime/streams.cpp runtime/system_calls.cpp
+  runtime/wrappers.cpp)
 target_compile_options(atomlab_sim PRIVATE ${ATOMLAB_QUICK_TO_COMPILE})
 target_compile_definitions(atomlab_sim PRIVATE __CUDA_API_VERSION_INTERNAL)
 target_include_directories(atomlab_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -9,6 +9,7 @@
 #include "sim/report/links.hpp"
 #include "sim/report/names.hpp"
 #include "sim/report/stream_advice.hpp"
+#include "sim/report/undefined_advice.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -89,15 +90,6 @@ class Phrases {
     return {operation() + " on " + memory,
             "Writes and atomics on data that threads share need global or shared memory.",
             "Pass a pointer or a reference to the original, not a copy of it."};
-  }
-  Advice unset(const char* lesson, const char* why, const char* fix) const {
-    return {fmt::format("{} of {}, which nothing has written, {}", operation(), cell(), use()), why,
-            fix, lesson};
-  }
-  const char* use() const {
-    constexpr std::array uses{"reaches a result", "decides a branch", "decides an address",
-                              "is passed to or from a function", "is printed"};
-    return uses.at(static_cast<std::size_t>(found_.use));
   }
 
   static constexpr const char* all_wait = "Every other thread has exited, or is itself waiting.";
@@ -409,46 +401,11 @@ Advice advice_for_cause(const Finding& finding) {
               "Do not cast to a wider type unless the address is aligned for that type."};
 
     case Cause::unset_shared_memory:
-      return say.unset("barriers",
-                       "Shared memory is not cleared: a block starts with whatever was left there.",
-                       "If another thread fills it, put __syncthreads() between that store and "
-                       "this read. If none does, set it at the top of the kernel, before any "
-                       "thread returns, then call __syncthreads().");
     case Cause::unset_global_memory:
-      return say.unset(
-          "atomic_append",
-          "Allocations are not cleared. A fresh one often happens to hold zeros, and a reused one "
-          "does not.",
-          "Set it before the launch. cudaMemset and cudaMemcpy count bytes, not elements.");
-
     case Cause::unset_local_memory:
-      return {fmt::format("{} of a thread's own array, where nothing has written it, {}",
-                          say.operation(), say.use()),
-              "A variable that is declared inside a function is not cleared.",
-              "Give it a value where it is declared, as in int bins[8] = {};"};
     case Cause::unset_variable:
-      return {fmt::format("a variable that nothing has set is used here, and {}", say.use()),
-              "A variable or an array that is declared inside a function is not cleared. On a GPU "
-              "it often happens to be 0.",
-              "Give it a value on every path, as in float sum = 0; or int bins[8] = {};"};
     case Cause::unwritten_results:
-      return {
-          fmt::format("the host is given {} {}{} that no thread wrote, starting at {}",
-                      finding.count, found.cell.value().is_element ? "value" : "byte",
-                      finding.count == 1 ? "" : "s", say.cell()),
-          "This store fills other parts of the allocation. The rest holds whatever was there "
-          "before, which on a GPU is often zeros.",
-          "If each result needs a thread, round the grid up: (n + threads - 1) / threads blocks. "
-          "If some are meant to stay as they are, set them first with cudaMemset, or leave them "
-          "out of the copy."};
-    case Cause::shuffle_from_absent_lane:
-      return {
-          fmt::format("a shuffle reads a lane that takes no part, and that value {}", say.use()),
-          "The lane is outside the mask, has exited, or does not exist. What a shuffle gets from "
-          "such a lane is undefined, and need not be 0.",
-          "Keep all 32 lanes, and give those with no work a neutral value. Or use the result "
-          "only if the source lane is in the mask.",
-          "barriers"};
+    case Cause::shuffle_from_absent_lane: return advise_on_undefined_values(finding);
 
     case Cause::null_pointer:
       return {say.operation() + " through a null pointer",

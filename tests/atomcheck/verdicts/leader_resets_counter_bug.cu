@@ -40,8 +40,8 @@ __device__ void meet(Group* group, int target) {
   __syncthreads();
   if (threadIdx.x == 0) {
     addRelease(&group->arrived);
-    while (loadAcquire(&group->arrived) < target) {
-    }  // <-- fault
+    while (loadAcquire(&group->arrived) < target) {  // <-- fault
+    }
   }
   __syncthreads();
 }
