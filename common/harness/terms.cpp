@@ -35,7 +35,8 @@ constexpr std::array terms{
     Term{"warp", "A group of 32 threads of one block, which usually take each step together."},
     Term{"lane", "A thread's place in its warp, from 0 to 31."},
     Term{"error", "The simulator saw a mistake at those lines, even if the answer came out right."},
-    Term{"warning", "The simulator saw something risky at those lines, which may or may not go wrong."},
+    Term{"warning",
+         "The simulator saw something risky at those lines, which may or may not go wrong."},
     Term{"data race",
          "Two threads use one variable in no fixed order, one of them writes, and they do not both "
          "use atomics. A plain load or store is an ordinary read or write."}};

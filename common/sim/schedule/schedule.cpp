@@ -93,10 +93,9 @@ void Scheduler::replay(Machine& machine, const Turn& turn) {
 }
 
 // Where the order of threads is fixed, data is nearly always stale, so that a missing order shows
-// at once. A loop that waits to acquire or to take a lock would only be slowed by that.
+// at once. A loop that waits with an acquire or a read-modify-write would only be slowed by that.
 unsigned Scheduler::pick_read(unsigned older, const Instruction& read) {
-  const unsigned if_waiting =
-      is_one_of(read.mode, Mode::cas, Mode::exch) || acquires(read.order) ? 0 : 4;
+  const unsigned if_waiting = read.op == Op::atomic || acquires(read.order) ? 0 : 4;
   const unsigned stale_in_eight = kind_ == Schedule::random ? 4 : read.polled ? if_waiting : 7;
   if (kind_ == Schedule::replay || chooser_.below(8) >= stale_in_eight) return 0;
   return 1 + chooser_.below(older);

@@ -1,4 +1,5 @@
-// Programmatic dependent launches. With no argument, every right way to wait; with one, that mistake.
+// Programmatic dependent launches. With no argument, every right way to wait; with one, that
+// mistake.
 #include <cstdio>
 #include <string>
 

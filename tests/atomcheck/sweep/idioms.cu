@@ -119,7 +119,7 @@ __global__ void iterate(Board* board) {
   if (threadIdx.x == 0) is_done = passes_made = 0;
   __syncthreads();
   if constexpr (form == 0) {
-    #pragma unroll 1
+#pragma unroll 1
     for (int pass = 0; pass < passes; ++pass) {
       if (peek<pick(Seed, 2, peek_forms)>(&board->stop) != 0) break;
       atomicAdd(mine, 1);
@@ -128,7 +128,8 @@ __global__ void iterate(Board* board) {
     for (int pass = 1; !is_done; ++pass) {
       ++*mine;
       __syncthreads();
-      if (threadIdx.x == 0) is_done = (form == 1 ? pass : form == 2 ? ++passes_made : *mine) == passes;
+      if (threadIdx.x == 0)
+        is_done = (form == 1 ? pass : form == 2 ? ++passes_made : *mine) == passes;
       __syncthreads();
     }
   }

@@ -23,7 +23,8 @@ void check(const Host& items) {
   thrust::inclusive_scan_by_key(in_keys.begin(), in_keys.end(), in.begin(), out.begin());
   expect("inclusive_scan_by_key", scanned, out);
   with_scratch([&](void* scratch, size_t& bytes) {
-    return cub::DeviceRunLengthEncode::Encode(scratch, bytes, raw(in_keys), raw(out_keys), raw(out), raw(count), int(items.size()));
+    return cub::DeviceRunLengthEncode::Encode(scratch, bytes, raw(in_keys), raw(out_keys), raw(out),
+                                              raw(count), int(items.size()));
   });
   expect("DeviceRunLengthEncode", lengths, out);
 }

@@ -19,7 +19,8 @@ void check(const Host& items) {
   expect("set_intersection", wanted, out);
 
   wanted.clear();
-  for (const int item : items) wanted.push_back(std::lower_bound(a.begin(), a.end(), item) - a.begin());
+  for (const int item : items)
+    wanted.push_back(std::lower_bound(a.begin(), a.end(), item) - a.begin());
   Device places(items.size());
   thrust::lower_bound(left.begin(), left.end(), in.begin(), in.end(), places.begin());
   expect("lower_bound", wanted, places);

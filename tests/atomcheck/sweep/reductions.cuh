@@ -11,7 +11,8 @@ void check(const Host& items) {
   Device in = items;
   const auto first = items.begin(), last = items.end();
   expect("reduce", std::accumulate(first, last, 0), thrust::reduce(in.begin(), in.end()));
-  expect("count_if", std::count_if(first, last, IsOdd{}), thrust::count_if(in.begin(), in.end(), IsOdd{}));
+  expect("count_if", std::count_if(first, last, IsOdd{}),
+         thrust::count_if(in.begin(), in.end(), IsOdd{}));
   expect("max_element", std::max_element(first, last) - first,
          thrust::max_element(in.begin(), in.end()) - in.begin());
   expect("find", std::find(first, last, 999) - first,
@@ -23,14 +24,18 @@ void check(const Host& items) {
   Device bins(wanted.size());
   for (const int item : items) ++wanted[item / 10];
   with_scratch([&](void* scratch, size_t& bytes) {
-    return cub::DeviceHistogram::HistogramEven(scratch, bytes, raw(in), raw(bins), 101, 0, 1000, int(items.size()));
+    return cub::DeviceHistogram::HistogramEven(scratch, bytes, raw(in), raw(bins), 101, 0, 1000,
+                                               int(items.size()));
   });
   expect("HistogramEven", wanted, bins);
 
   const int middle = items.size() / 3;
   Device offsets = Host{0, middle, int(items.size())};
   with_scratch([&](void* scratch, size_t& bytes) {
-    return cub::DeviceSegmentedReduce::Sum(scratch, bytes, raw(in), raw(bins), 2, raw(offsets), raw(offsets) + 1);
+    return cub::DeviceSegmentedReduce::Sum(scratch, bytes, raw(in), raw(bins), 2, raw(offsets),
+                                           raw(offsets) + 1);
   });
-  expect("DeviceSegmentedReduce", Host{std::accumulate(first, first + middle, 0), std::accumulate(first + middle, last, 0)}, bins);
+  expect("DeviceSegmentedReduce",
+         Host{std::accumulate(first, first + middle, 0), std::accumulate(first + middle, last, 0)},
+         bins);
 }

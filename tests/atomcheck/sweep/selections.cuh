@@ -17,7 +17,8 @@ void check(const Host& items) {
   Host copy(items.size());
   cudaMalloc(&list, items.size() * sizeof(int));
   with_scratch([&](void* scratch, size_t& bytes) {
-    return cub::DeviceSelect::If(scratch, bytes, raw(in), list, raw(count), int(items.size()), IsOdd{});
+    return cub::DeviceSelect::If(scratch, bytes, raw(in), list, raw(count), int(items.size()),
+                                 IsOdd{});
   });
   cudaMemcpy(copy.data(), list, items.size() * sizeof(int), cudaMemcpyDeviceToHost);
   cudaFree(list);
