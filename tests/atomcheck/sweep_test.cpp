@@ -17,9 +17,10 @@ bool sweeps_all() {
 }
 
 void expect_clean_and_right(Arguments arguments) {
-  arguments.insert(arguments.begin(), {"-C", ATOMLAB_SOURCE_DIR "/tests/atomcheck/sweep",
-                                       ATOMLAB_BINARY_DIR "/bin/atomcheck", "--strict", "--timeout",
-                                       "600", "--rerun-steps", "2900000"});
+  const std::string folder = ATOMLAB_SOURCE_DIR "/tests/atomcheck/sweep";
+  const std::string atomcheck = ATOMLAB_BINARY_DIR "/bin/atomcheck";
+  arguments.insert(arguments.begin(), {"-C", folder, atomcheck, "--strict", "--timeout", "600",
+                                       "--rerun-steps", "2900000"});
   const Finished checked = run_command(arguments);
   EXPECT_EQ(checked.exit_code, 0) << testing::PrintToString(arguments) << checked.out
                                   << checked.err;

@@ -1,6 +1,7 @@
 #include "sim/machine/stall_round.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/ptx/flow.hpp"
 

@@ -1,6 +1,7 @@
 #include "sim/undefined/unwritten_results.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/analysis/evidence.hpp"
 #include "sim/ptx/flow.hpp"
