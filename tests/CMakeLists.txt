@@ -17,13 +17,19 @@ function(atomlab_test_program name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endfunction()
 
+# These tests link hundreds of programs. Those of the command and the package use the default linker.
+find_program(ATOMLAB_LLD ld.lld)
+if(ATOMLAB_LLD)
+  set(quick_linking ENVIRONMENT NVCC_APPEND_FLAGS=-Xcompiler=-fuse-ld=lld)
+endif()
+
 # atomlab_tests(NAME LABEL SOURCES...): one ctest entry for each GoogleTest test.
 function(atomlab_tests name label)
   atomlab_test_program(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${ATOMLAB_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES LABELS ${label})
+                       PROPERTIES LABELS ${label} ${quick_linking})
 endfunction()
 
 # atomlab_suite(NAME LABELS COMMAND...): one ctest entry for a whole program, since starting CUDA

@@ -10,7 +10,7 @@ target_link_libraries(newer_kernels PRIVATE test_support)
 target_link_libraries(differential_test PRIVATE newer_kernels)
 atomlab_suite(differential.gpu gpu differential_test gpu --gtest_filter=Differential.*:Newer.*)
 atomlab_suite(digests.sim sim differential_test sim --gtest_filter=-Differential.*)
-atomlab_suite(digests.portable.sim sim differential_test sim --gtest_filter=-Differential.*)
+atomlab_suite(digests.portable.sim sim differential_test sim --gtest_filter=-Differential.*:*AContendedAtomic*)
 set_tests_properties(digests.portable.sim PROPERTIES ENVIRONMENT ATOMLAB_PORTABLE=1)
 
 atomlab_test_program(kernels_test

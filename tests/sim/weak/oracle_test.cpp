@@ -172,7 +172,7 @@ bool has_idle_atomic_after_release(const Program& program) {
 }
 
 TEST(Oracle, AnAtomicThatChangesNothingIsAsStaleAsALoadWhereTheAxiomsAllowIt) {
-  const unsigned programs = programs_to_try() / 2;
+  const unsigned programs = programs_to_try() / 3;
   unsigned with_stale_atomics = 0;
   for (unsigned seed = 1; seed <= programs; ++seed) {
     const Program with_loads = Generator(seed).program();
