@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/analysis/evidence.hpp"
+#include "sim/data/library_files.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -47,7 +48,12 @@ std::optional<Cause> cause_between(const Usage& first, const Usage& second) {
   }
   // A copy is how the host raises a flag for a kernel that is running.
   if (first.polls && !first.work->has_ended && !is_in_kernel(second)) return std::nullopt;
-  if (lacks_only_its_wait(second, first)) return Cause::before_dependency_wait;
+  if (lacks_only_its_wait(second, first)) {
+    // A library that chains its own kernels has chosen where they wait, and its user cannot mend
+    // that.
+    if (is_library_file(first.line.file) && is_library_file(second.line.file)) return std::nullopt;
+    return Cause::before_dependency_wait;
+  }
   if (second.work->group != 0 && first.work->group == second.work->group)
     return Cause::graph_unordered;
   return second.work->follows_empty_wait ? Cause::unrecorded_event : Cause::streams_unordered;
