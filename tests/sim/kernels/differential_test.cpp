@@ -67,18 +67,13 @@ void write_digests(const char* path) {
 
 TEST(Digests, TheResultsAreThoseOfAnH100) {
   if (const char* path = std::getenv("ATOMLAB_WRITE_DIGESTS")) return write_digests(path);
-  // The file lacks this many, so only a GPU can judge them. Writing it again makes that 0.
-  constexpr int not_yet_recorded = 304;
   std::map<std::string, Word> expected = read_digests();
-  int lacking = 0;
   for (const Operation& operation : operations()) {
     const Word found = digest(run(operation));  // those with no digest must still be supported
     if (!operation.has_digest()) continue;
     const auto entry = expected.extract(operation.name);
-    EXPECT_TRUE(!entry || entry.mapped() == found) << operation.name << " differs";
-    lacking += entry ? 0 : 1;
+    EXPECT_TRUE(entry && entry.mapped() == found) << operation.name << " differs, or has no digest";
   }
-  EXPECT_LE(lacking, not_yet_recorded) << "a new operation has no digest";
   EXPECT_TRUE(expected.empty()) << "no operation is called " << expected.begin()->first;
 }
 
