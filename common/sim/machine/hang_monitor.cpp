@@ -76,6 +76,29 @@ std::vector<Lanes> lanes_in(const std::vector<Block>& blocks, Mask Warp::* state
   return groups;
 }
 
+bool is_in_bounded_wait(const Program& program, Pc pc) {
+  return program.wait_loops[program.code[pc].wait_loop.value()].gives_up;
+}
+
+Fault deadlock_of(const std::vector<Block>& blocks) {
+  Fault fault{Fault::deadlock, lanes_in(blocks, &Warp::at_collective)};
+  for (const Lanes& lanes : lanes_in(blocks, &Warp::at_barrier)) fault.where.push_back(lanes);
+  return fault;
+}
+
+// With `to_give_up`, only the threads in bounded waits go on, and they use up their tries.
+void unpark_all(const Program& program, std::vector<Block>& blocks, bool to_give_up) {
+  for (Block& block : blocks) {
+    for (Warp& warp : block.warps) {
+      for_each_lane(warp.parked, [&](unsigned lane) {
+        if (to_give_up && !is_in_bounded_wait(program, warp.pc[lane])) return;
+        if (to_give_up) innermost_wait(warp, lane).giving_up |= lane_bit(lane);
+        unpark(warp, lane);
+      });
+    }
+  }
+}
+
 }  // namespace
 
 void HangMonitor::leave_loops(const Program& program, Warp& warp, Mask lanes, Pc pc) {
@@ -241,7 +264,7 @@ bool HangMonitor::has_only_bounded_waits(const std::vector<Block>& blocks) const
   const Program& program = launch_->program;
   return lanes_in(blocks, &Warp::circling).empty() &&
          std::ranges::all_of(lanes_in(blocks, &Warp::parked), [&](const Lanes& lanes) {
-           return program.wait_loops[*program.code[lanes.pc].wait_loop].gives_up;
+           return is_in_bounded_wait(program, lanes.pc);
          });
 }
 
@@ -258,38 +281,39 @@ std::set<std::uint32_t> HangMonitor::loops_at_work(const StallRound& round,
   return loops;
 }
 
+// Whether a round that has ended where it began is sure to do so again. If not, the loops that are
+// at work get some free passes.
+bool HangMonitor::is_sure_to_repeat(const StallRound& round, const std::vector<Lanes>& parked,
+                                    bool some_circle) {
+  const std::set<std::uint32_t> loops = loops_at_work(round, parked, some_circle);
+  for (const std::uint32_t loop : loops) {
+    FreePasses& passes = at_work_[loop];
+    passes.left = passes.granted *= 2;
+  }
+  return loops.empty();
+}
+
 bool HangMonitor::resolve_stall(MemoryModel& memory, std::vector<Block>& blocks,
                                 const Events& events, bool may_wait) {
   if (may_wait && !lanes_in(blocks, &Warp::at_dependency).empty()) return false;
+  const Program& program = launch_->program;
   const std::vector<Lanes> parked = lanes_in(blocks, &Warp::parked);
   const std::vector<Lanes> circling = lanes_in(blocks, &Warp::circling);
-  if (parked.empty() && circling.empty()) {
-    Fault fault{Fault::deadlock, lanes_in(blocks, &Warp::at_collective)};
-    for (const Lanes& lanes : lanes_in(blocks, &Warp::at_barrier)) fault.where.push_back(lanes);
-    events.stop(fault);
-  }
+  if (parked.empty() && circling.empty()) events.stop(deadlock_of(blocks));
 
   const Word state = hash_threads(memory, blocks);  // the round knows what memory has changed
   const bool is_the_same = std::exchange(last_stall_, state) == state;
   // A store becomes visible in the end, so a round that missed one is made again with none missed.
   const bool has_missed = is_the_same && memory.round.has_stale_read();
   const StallRound round = std::exchange(memory.round, StallRound(has_missed));
-  bool repeats = is_the_same && round.is_open() && !has_missed;
-  for (const std::uint32_t loop :
-       repeats ? loops_at_work(round, parked, !circling.empty()) : std::set<std::uint32_t>{}) {
-    FreePasses& passes = at_work_[loop];
-    passes.left = passes.granted *= 2;
-    repeats = false;
-  }
+  const bool repeats = is_the_same && round.is_open() && !has_missed &&
+                       is_sure_to_repeat(round, parked, !circling.empty());
 
-  const auto gives_up = [&program = launch_->program](Pc pc) {
-    return program.wait_loops[*program.code[pc].wait_loop].gives_up;
-  };
-  const bool is_final =
-      parked.empty() || (repeats && std::ranges::none_of(parked, gives_up, &Lanes::pc));
+  const auto gives_up = [&](const Lanes& lanes) { return is_in_bounded_wait(program, lanes.pc); };
+  const bool is_final = parked.empty() || (repeats && std::ranges::none_of(parked, gives_up));
   if (may_wait && (is_final || repeats)) {
     // If no watch wakes a thread, the next stall comes at once, and this round may stand for it.
-    memory.round = round.has_only_watched_reads(launch_->program) ? round : StallRound{};
+    memory.round = round.has_only_watched_reads(program) ? round : StallRound{};
     return false;
   }
   if (is_final) {
@@ -298,21 +322,14 @@ bool HangMonitor::resolve_stall(MemoryModel& memory, std::vector<Block>& blocks,
     throw KernelStopped{Fault::stuck};
   }
 
-  for (const Lanes& lanes : parked) {
-    if (repeats && gives_up(lanes.pc))
-      events.report(fault_of(Fault::gives_up, memory, blocks, lanes));
-  }
-  some_gave_up_ |= repeats;
-  if (repeats) memory.round = {};  // not all the parked threads go round
-  for (Block& block : blocks) {
-    for (Warp& warp : block.warps) {
-      for_each_lane(warp.parked, [&](unsigned lane) {
-        if (repeats && !gives_up(warp.pc[lane])) return;
-        if (repeats) innermost_wait(warp, lane).giving_up |= lane_bit(lane);
-        unpark(warp, lane);
-      });
+  if (repeats) {
+    for (const Lanes& lanes : parked) {
+      if (gives_up(lanes)) events.report(fault_of(Fault::gives_up, memory, blocks, lanes));
     }
+    some_gave_up_ = true;
+    memory.round = {};  // not all the parked threads go round
   }
+  unpark_all(program, blocks, repeats);
   return true;
 }
 

@@ -51,6 +51,8 @@ class HangMonitor {
 
   std::set<std::uint32_t> loops_at_work(const StallRound& round, const std::vector<Lanes>& parked,
                                         bool some_circle) const;
+  bool is_sure_to_repeat(const StallRound& round, const std::vector<Lanes>& parked,
+                         bool some_circle);
 
   // Those that a loop at work may make before its threads are parked again.
   struct FreePasses {

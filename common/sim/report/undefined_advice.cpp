@@ -52,7 +52,7 @@ Advice advise_on_undefined_values(const Finding& finding) {
           "before, which on a GPU is often zeros.",
           "If each result needs a thread, round the grid up: (n + threads - 1) / threads blocks. "
           "If some are meant to stay as they are, set them first with cudaMemset, or leave them "
-          "out of the copy."};
+          "out of what the host copies or reads."};
     default:
       return {
           fmt::format("a shuffle reads a lane that takes no part, and that value {}", use),

@@ -72,10 +72,11 @@ const Region* region_of(const Rows& rows, const cudaExtent& extent, bool writes,
 // One side, as it is when the transfer runs.
 class Side {
  public:
-  Side(const Rows& rows, bool writes, const TaskPointer& task)
+  Side(const Rows& rows, Word bytes, bool writes, const TaskPointer& task)
       : rows_(rows),
         region_(Device::get().simulator.memory().nearest(rows.address)),
-        usage_(std::make_shared<Usage>(Usage{task, operation_that(writes)})) {}
+        usage_(std::make_shared<Usage>(Usage{
+            .work = task, .what = operation_that(writes), .is_one_cell = bytes <= sizeof(Word)})) {}
 
   bool is_gone() const {
     return region_ != nullptr ? region_->freed : rows_.address >= window::shared;
@@ -108,21 +109,20 @@ class Side {
 Progress run_transfer(const Transfer& transfer, const TaskPointer& task) {
   Device& device = Device::get();
   const auto [width, height, depth] = transfer.extent;
-  Side to(transfer.to, true, task), from(transfer.from.value_or(Rows{}), false, task);
+  const Word bytes = width * height * depth;
+  Side to(transfer.to, bytes, true, task), from(transfer.from.value_or(Rows{}), bytes, false, task);
   if (to.is_gone() || from.is_gone()) {
     to.report_if_freed();
     from.report_if_freed();
     device.fail_for_good(cudaErrorIllegalAddress);
     return Progress::ended;
   }
-  const std::size_t findings = device.simulator.findings().size();
   for (Word row = 0; row < height * depth; ++row) {
     std::byte* const target = to.go_to(row / height, row % height, width);
     if (transfer.from) std::memmove(target, from.go_to(row / height, row % height, width), width);
     if (!transfer.from) std::memset(target, transfer.fill, width);
     device.simulator.note_copy(to.bytes(), from.bytes(), width);
   }
-  device.has_news |= device.simulator.findings().size() != findings;
   device.add_footprint(std::move(from.footprint));
   device.add_footprint(std::move(to.footprint));
   return Progress::ended;

@@ -199,6 +199,8 @@ void Device::return_to_host() {
   status_line.hide();
   watch.refresh();
   if (!queue.is_idle()) keep_work_moving(*this);
+  const std::size_t findings = simulator.findings().size();
+  has_news |= std::exchange(findings_told, findings) != findings;
   if (std::exchange(has_news, false) && on_progress) on_progress(false);
 }
 

@@ -130,6 +130,7 @@ struct Device {
   std::function<void(bool is_last)> on_progress;
   std::function<void()> on_launch;
   bool has_news = false;
+  std::size_t findings_told = 0;  // one more is news too
 
   cudaError_t sticky_error = cudaSuccess;
   static thread_local cudaError_t last_error;

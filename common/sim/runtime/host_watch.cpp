@@ -16,6 +16,9 @@ constexpr Word pages_opened_for_simulator = 32;
 // many.
 constexpr Word patient_faults = 2048, hasty_faults = 16, faults_before_haste = 16'384;
 
+// The host's reads of a partly filled page are followed for this long: in a region, and in all.
+constexpr Word reads_in_region = host_page_bytes, reads_in_all = 3 * reads_in_region;
+
 bool has_debugger() {
   std::ifstream status("/proc/self/status");
   for (std::string word; status >> word;) {
@@ -48,19 +51,27 @@ void HostWatch::add(const Region& region) {
 void HostWatch::forget(const Region& region) {
   catch_up();
   if (!region.is_adopted) unset_.forget(region);
+  reads_left_.erase(&region);
   const PageRange pages = PageRange::around(region.base, region.size);
   guard_.open(pages, PageRights::all);
 }
 
 void HostWatch::note_device_writes(const Footprint& footprint) {
   for (const auto& [page, mark] : footprint.marks) {
-    if (mark.usage->what.access == AccessKind::store) unset_.note_device_write(page, mark.bytes);
+    const Region* region = unset_.region_of(page);
+    if (region == nullptr || mark.usage->what.access != AccessKind::store) continue;
+    unset_.note_device_write(page, mark.bytes);
+    if (reads_left_.contains(region) || all_reads_followed_ >= reads_in_all ||
+        !device_.simulator.may_lack_results(*region))
+      continue;
+    reads_left_[region] = reads_in_region;
+    mark_stale(PageRange::around(region->base, region->size));
   }
 }
 
 void HostWatch::renew_budgets() {
   unset_.renew_budget();
-  all_harmless_faults_ = 0;
+  all_harmless_faults_ = all_reads_followed_ = 0;
 }
 
 void HostWatch::mark_stale(PageRange pages) {
@@ -91,7 +102,26 @@ PageRights HostWatch::rights_to(Word page) {
   }
   if (const auto loose = loose_.find(page); loose != loose_.end())
     rights = std::max(rights, loose->second.rights);
-  return rights == PageRights::all && unset_.has_any({page, page + 1}) ? PageRights::read : rights;
+  if (watched_for_reads(page) != nullptr) return PageRights::none;
+  return unset_.has_any({page, page + 1}) ? std::min(rights, PageRights::read) : rights;
+}
+
+const Region* HostWatch::watched_for_reads(Word page) const {
+  const auto watched = reads_left_.find(unset_.region_of(page));
+  return watched != reads_left_.end() && watched->second != 0 ? watched->first : nullptr;
+}
+
+void HostWatch::check_read(Word address, const HostInstruction& instruction) {
+  const Region* region = watched_for_reads(address / host_page_bytes);
+  if (region == nullptr) return;
+  // strlen and its kin read whole vectors, some of which lie past the end of the text.
+  const bool is_meant = region->holds(address, 1) && !instruction.is_masked &&
+                        (region->number_bytes != 1 || is_one_of(instruction.bytes, 1U, 2U, 4U, 8U));
+  const bool can_show_more =
+      !is_meant || device_.simulator.note_host_read({region, address - region->base});
+  Word& left = reads_left_[region];
+  left = can_show_more && ++all_reads_followed_ < reads_in_all ? left - 1 : 0;
+  if (left == 0) mark_stale(PageRange::around(region->base, region->size));
 }
 
 void HostWatch::refresh() {
@@ -151,6 +181,10 @@ bool HostWatch::check(Word address, Word size, bool writes, const Trace& trace) 
 
 bool HostWatch::on_range(Word address, Word size, bool writes, const Trace& trace) {
   if (writes) count_as_written(address, size);
+  if (const Region* region = device_.region_at(std::bit_cast<const void*>(address));
+      !writes && region != nullptr && region->holds(address, size)) {
+    device_.simulator.note_copy({}, {region, address - region->base}, size);
+  }
   return size != 0 && check(address, size, writes, trace);
 }
 
@@ -161,6 +195,7 @@ bool HostWatch::on_instruction(Word address, const HostInstruction& instruction,
   const bool is_known = instruction.bytes != 0;
   if (writes && is_known) mark_stale(unset_.note_store(address, instruction.bytes));
   if (writes && !is_known) mark_stale(unset_.note_store(page.address(), page.bytes()));
+  if (!writes) check_read(address, instruction);
   const bool is_sure = is_known && !instruction.is_masked && !instruction.may_begin_earlier;
   const bool has_flag = check(address, is_sure ? instruction.bytes : 1, writes, trace);
   open_for_host(page, writes);

@@ -1,5 +1,6 @@
-// Watches the program's own code between runtime calls, for two things: its races with pending
-// work, and which bytes of managed and pinned memory it sets.
+// Watches the program's own code between runtime calls, for three things: its races with pending
+// work, which bytes of managed and pinned memory it sets, and its reads of results that are
+// missing.
 //
 // The pages that matter are protected. Whoever needs one opens it, and refresh() closes it again,
 // so the cost follows what is touched and not what is pending.
@@ -56,6 +57,8 @@ class HostWatch {
   void mark_stale(PageRange pages);
   bool check(Word address, Word size, bool writes, const Trace& trace);
   void count_harmless_fault(Word page, bool writes);
+  const Region* watched_for_reads(Word page) const;
+  void check_read(Word address, const HostInstruction& instruction);
   PageRights rights_to(Word page);
 
   Device& device_;
@@ -66,6 +69,8 @@ class HostWatch {
   std::map<Word, LoosePage> loose_;
   std::map<Word, Word> harmless_faults_;  // by page, since the last catch_up()
   Word all_harmless_faults_ = 0;
+  std::map<const Region*, Word> reads_left_;  // to follow, in regions that may lack results
+  Word all_reads_followed_ = 0;
 };
 
 }  // namespace atomlab::sim

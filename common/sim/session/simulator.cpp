@@ -68,6 +68,17 @@ void Simulator::note_copy(const Bytes& to, const Bytes& from, std::size_t size) 
   if (to.region != nullptr) written_.of(*to.region).write(to.offset, size);
 }
 
+bool Simulator::may_lack_results(const Region& region) {
+  return sim::may_lack_results(written_.of(region));
+}
+
+bool Simulator::note_host_read(const Bytes& from) {
+  const Region& region = *from.region;
+  if (!may_be_unwritten_result(written_.of(region), region, from.offset)) return true;
+  note_copy({}, {&region, 0}, region.size);
+  return false;
+}
+
 void Simulator::free(Region& region) {
   report_results(written_.take_unread(&region));
   written_.forget(region);

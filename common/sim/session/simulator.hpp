@@ -45,6 +45,10 @@ class Simulator {
     std::size_t offset;
   };
   void note_copy(const Bytes& to, const Bytes& from, std::size_t size);
+  // Whether kernels have filled a part of it in such a way that the rest may have been forgotten.
+  bool may_lack_results(const Region& region);
+  // The host has read this byte in place. Returns whether its further reads can show more.
+  bool note_host_read(const Bytes& from);
   void free(Region& region);
   void end();  // of the program
 

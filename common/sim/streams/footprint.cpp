@@ -105,10 +105,12 @@ FootprintRecorder::Place& FootprintRecorder::place_of(Pc pc, bool is_early) {
   const Instruction& i = program_->code[pc];
   note_order(i);
   known = &places_[{!is_early, i.location, i.op, i.order, i.scope, i.is_volatile}];
-  const bool polls = i.stands_for == StandsFor::load || (i.order != Order::plain && i.polled);
+  const bool only_looks = i.stands_for == StandsFor::load;
+  const bool polls = only_looks || (i.order != Order::plain && i.polled);
   if (!known->usage) {
-    known->usage = std::make_shared<Usage>(Usage{work_, operation_of(i), program_->line_of(pc),
-                                                 polls, is_early, releases_.has_value()});
+    known->usage =
+        std::make_shared<Usage>(Usage{work_, operation_of(i), program_->line_of(pc), polls,
+                                      is_early, releases_.has_value(), only_looks});
   }
   return *known;
 }

@@ -15,9 +15,11 @@ struct Usage {
   std::shared_ptr<Work> work;
   Operation what;
   SourceLine line;           // in a kernel
-  bool polls = false;        // an atomic or volatile read that only looks
+  bool polls = false;        // it only looks, or is an atomic that a loop waits on
   bool is_early = false;     // a programmatic dependent made it before its wait
   bool is_released = false;  // a fence and the kernel's trigger came after it
+  bool only_looks = false;   // an atomic or volatile load, or an atomic that stands for one
+  bool is_one_cell = false;  // a copy or a memset of no more bytes than a flag has
 
   bool may_wait() const { return polls || acquires(what.order); }
 };

@@ -63,7 +63,7 @@ HostInstruction decode_host_instruction(const std::uint8_t* code) {
     const unsigned second = at[1];
     if (is_one_of(second, 0xB7U, 0xBFU)) return {.bytes = 2};
     if (is_one_of(second & ~1U, 0xB0U, 0xC0U)) return {.bytes = sized(second)};
-    if (second >= 0x90 && second <= 0x9F) return {.bytes = 1};
+    if ((second >= 0x90 && second <= 0x9F) || is_one_of(second, 0xB6U, 0xBEU)) return {.bytes = 1};
     if (second == 0x3A) return {.bytes = extracted_bytes(at[2], is_wide)};
     return {.bytes = vector_bytes(second, prefix, 16, is_wide)};
   }

@@ -46,8 +46,10 @@ std::optional<Cause> cause_between(const Usage& first, const Usage& second) {
       return std::nullopt;
     }
   }
-  // A copy is how the host raises a flag for a kernel that is running.
+  // A copy is how the host raises a flag for a kernel that is running. One that only looks at a
+  // flag now and then, to see if it should stop, has already ended here, and may not have on a GPU.
   if (first.polls && !first.work->has_ended && !is_in_kernel(second)) return std::nullopt;
+  if (first.only_looks && second.is_one_cell && second.what.writes()) return std::nullopt;
   if (lacks_only_its_wait(second, first)) {
     // A library that chains its own kernels has chosen where they wait, and its user cannot mend
     // that.

@@ -41,6 +41,11 @@ bool UnsetPages::has_any(PageRange pages) const {
   return next != pages_.end() && next->first < pages.end;
 }
 
+const Region* UnsetPages::region_of(Word page) const {
+  const auto entry = pages_.find(page);
+  return entry != pages_.end() ? entry->second.region : nullptr;
+}
+
 PageRange UnsetPages::note_write(Word address, Word size) {
   const PageRange touched = PageRange::around(address, size);
   for (auto entry = pages_.lower_bound(touched.first);

@@ -21,6 +21,7 @@ class UnsetPages {
   void add(const Region& region);
   void forget(const Region& region);
   bool has_any(PageRange pages) const;
+  const Region* region_of(Word page) const;  // or null, if all of the page is set
 
   // Both return the pages that may have become free of unset bytes.
   PageRange note_write(Word address, Word size);

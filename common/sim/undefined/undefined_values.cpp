@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/analysis/evidence.hpp"
+#include "sim/ptx/flow.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -24,10 +25,7 @@ bool is_in_an_argument(const Active& a, unsigned lane, Word address) {
 // Whether anything has written to the bytes that a load takes together, all of a vector's included.
 bool is_partly_written(const WrittenBytes& written, std::size_t offset, const Instruction& load) {
   const std::size_t size = load.type.bytes() * load.elements(), first = offset / size * size;
-  for (std::size_t at = first; at < first + size; ++at) {
-    if (written.is_written(at)) return true;
-  }
-  return false;
+  return written.has_any_written(first, first + size);
 }
 
 // A structure is often copied in pieces, of which some hold only padding or spare room. So is a
@@ -35,11 +33,22 @@ bool is_partly_written(const WrittenBytes& written, std::size_t offset, const In
 bool may_be_spare_room(const WrittenBytes& written, const Region& region, std::size_t offset) {
   constexpr std::size_t reach = 256;
   const bool holds_numbers = region.number_bytes ? *region.number_bytes > 1 : !region.anonymous;
-  for (std::size_t at = offset - std::min(offset, reach);
-       !holds_numbers && at < std::min(offset + reach, region.size); ++at) {
-    if (written.is_written(at)) return true;
+  return !holds_numbers &&
+         written.has_any_written(offset - std::min(offset, reach), offset + reach);
+}
+
+// Those that a CAS compares, stores or returns.
+std::set<std::uint32_t> registers_of_swaps(const Program& program, const Function& function) {
+  std::set<std::uint32_t> registers;
+  for (const Pc pc : instructions_of(function)) {
+    const Instruction& i = program.code[pc];
+    if (!i.is_cas()) continue;
+    for (const Operand output : i.out) registers.insert(output.index);
+    for (const Operand input : i.in | std::views::drop(1)) {
+      if (!input.constant) registers.insert(input.index);
+    }
   }
-  return false;
+  return registers;
 }
 
 Undefined sign_extended(const Undefined& loaded, const Instruction& i) {
@@ -98,6 +107,10 @@ void UndefinedValues::note_store(const Access& access, unsigned lane, WrittenByt
   written.first_store = std::make_shared<Finding>(
       finding_in(*launch_, {.cause = Cause::unwritten_results, .kernel_went_on = true},
                  {site_of(*launch_, access.lanes.pc, access.lanes.thread(lane))}));
+  if (lane + 1 == warp_size || !has_lane(access.lanes.mask, lane + 1)) return;
+  const auto [low, high] = std::minmax(access.offsets[lane], access.offsets[lane + 1]);
+  if (high - low > access.size && written.size() % (high - low) == 0)
+    written.structure_bytes = high - low;
 }
 
 void UndefinedValues::on_access(const Access& access) {
@@ -137,9 +150,10 @@ Undefined UndefinedValues::read(const Access& access, unsigned lane, const Writt
   if (unset == 0 || (is_shared && i.op == Op::load && program.locations[i.location].in_library))
     return value;
   const Cause cause = is_shared ? Cause::unset_shared_memory : Cause::unset_global_memory;
+  const bool may_take_structure = i.op == Op::load || (i.is_cas() && !i.in[1].constant);
   value.add({unset, new_origin(access.lanes.pc, access.lanes.thread(lane), cause, &access),
-             i.op == Op::load && (is_partly_written(written, cell.offset, i) ||
-                                  may_be_spare_room(written, *cell.region, cell.offset))});
+             (may_take_structure && is_partly_written(written, cell.offset, i)) ||
+                 (i.op == Op::load && may_be_spare_room(written, *cell.region, cell.offset))});
   return value;
 }
 
@@ -275,11 +289,27 @@ void UndefinedValues::run(const Active& a, Mask lanes, WarpValues& values) {
   if (i.op == Op::call || i.effect() == Effect::end) values.keep_only({}, lanes);
 }
 
+// A CAS loop compares whole words, with any padding of the structure in them. Whatever those bytes
+// hold costs it at most another round, so they count as defined in the registers of a CAS.
+void UndefinedValues::settle_swapped_padding(const Active& a, WarpValues& values) {
+  for (const Operand input : a.instruction->in) {
+    const Mask padded = lanes_where(values.undefined_lanes(input) & a.mask, [&](unsigned lane) {
+      return values.get(input, lane).may_be_padding;
+    });
+    if (padded == 0) continue;
+    const Function& function = function_at(a.program(), a.pc);
+    const auto [swapped, is_new] = swapped_registers_.try_emplace(&function);
+    if (is_new) swapped->second = registers_of_swaps(a.program(), function);
+    if (swapped->second.contains(input.index)) values.define(input, padded);
+  }
+}
+
 void UndefinedValues::on_instruction(const Active& a) {
   const Instruction& i = *a.instruction;
   WarpValues& values = values_of(a);
   if (a.pc == launch_->kernel.begin) begin_thread(a, values);
   if (i.starts_step == StepStart::always) values.keep_only(a.program().live[a.pc], a.mask);
+  settle_swapped_padding(a, values);
 
   Mask lanes = a.mask;
   UndefinedRow guards;

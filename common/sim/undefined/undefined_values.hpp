@@ -49,6 +49,7 @@ class UndefinedValues : public Listener {
   void write(const Access& access, unsigned lane, Undefined value);
   void load_unset_local(const Active& active, unsigned lane, Word unwritten, bool may_be_spare);
   void begin_thread(const Active& active, WarpValues& values);
+  void settle_swapped_padding(const Active& active, WarpValues& values);
   void run(const Active& active, Mask lanes, WarpValues& values);
   void access_local(const Active& active, Mask lanes, WarpValues& values);
   std::uint32_t new_origin(Pc pc, ThreadId thread, Cause cause, const Access* access);
@@ -59,6 +60,7 @@ class UndefinedValues : public Listener {
   WrittenMemory& global_;
   const Launch* launch_ = nullptr;
   State state_;
+  std::map<const Function*, std::set<std::uint32_t>> swapped_registers_;
   std::vector<std::pair<const Instruction*, Finding>> found_;  // by the origin's instruction
 };
 

@@ -57,25 +57,35 @@ bool has_fixed_places(const WrittenBytes::Store& store) {
 
 struct Gaps {
   std::size_t first = 0;
-  std::size_t count = 0;
+  std::size_t bytes = 0;
 };
 
-bool was_never_stored(const WrittenBytes& written, std::size_t at) {
-  return !written.is_written(at) && written.byte(at).origin == 0;
+bool was_never_stored(const WrittenBytes& written, std::size_t from, std::size_t size = 1) {
+  if (written.has_any_written(from, from + size)) return false;
+  for (std::size_t at = from; at < from + size && written.has_results(); ++at) {
+    if (written.byte(at).origin != 0) return false;
+  }
+  return true;
 }
 
-Gaps gaps_among_numbers(const WrittenBytes& written, std::size_t from, std::size_t end,
-                        std::size_t unit) {
+// The size of the array's elements, or 0 if nothing shows it.
+std::size_t element_bytes(const WrittenBytes& written, const Region& region) {
+  return region.number_bytes.value_or(0) != 0 ? *region.number_bytes : written.structure_bytes;
+}
+
+Gaps gaps_among_elements(const WrittenBytes& written, std::size_t from, std::size_t end,
+                         std::size_t unit) {
   Gaps gaps;
   for (std::size_t at = (from + unit - 1) / unit * unit; at + unit <= end; at += unit) {
-    if (!was_never_stored(written, at) || !was_never_stored(written, at + unit - 1)) continue;
-    if (gaps.count++ == 0) gaps.first = at;
+    if (!was_never_stored(written, at, unit)) continue;
+    if (gaps.bytes == 0) gaps.first = at;
+    gaps.bytes += unit;
   }
   return gaps;
 }
 
-// Structures have padding, and members that nobody needs. Those gaps repeat, so only a last one
-// that is longer than the others counts.
+// Structures have padding, and members that nobody needs. Those gaps repeat, so with no size to go
+// by, only a last one that is longer than the others counts.
 Gaps gap_after_structures(const WrittenBytes& written, std::size_t from, std::size_t end) {
   std::size_t longest = 0, run = 0;
   for (std::size_t at = from; at < end; ++at) {
@@ -90,25 +100,37 @@ Gaps gap_after_structures(const WrittenBytes& written, std::size_t from, std::si
 
 }  // namespace
 
+bool may_lack_results(WrittenBytes& written) {
+  if (written.is_full() || !written.first_store) return false;
+  return std::ranges::all_of(written.stores, [](WrittenBytes::Store& store) {
+    if (!store.has_fixed_places) store.has_fixed_places = has_fixed_places(store);
+    return store.has_fixed_places == true;
+  });
+}
+
 std::optional<Finding> find_unwritten_results(WrittenBytes& written, const Region& region,
                                               std::size_t offset, std::size_t size) {
-  if (written.is_full() || region.host_visible || !written.first_store) return std::nullopt;
-  for (WrittenBytes::Store& store : written.stores) {
-    if (!store.has_fixed_places) store.has_fixed_places = has_fixed_places(store);
-    if (store.has_fixed_places == false) return std::nullopt;
-  }
   const std::size_t from = std::max(offset, written.reported_to), end = offset + size;
-  if (from >= end) return std::nullopt;
-  const unsigned unit = region.number_bytes.value_or(0);
-  const Gaps gaps = unit != 0 ? gaps_among_numbers(written, from, end, unit)
-                              : gap_after_structures(written, from, end);
-  if (gaps.count == 0) return std::nullopt;
+  if (from >= end || !may_lack_results(written)) return std::nullopt;
+  const std::size_t unit = element_bytes(written, region);
+  const unsigned number = region.number_bytes.value_or(0);
+  Gaps gaps = unit != 0 ? gaps_among_elements(written, from, end, unit) : Gaps{};
+  if (gaps.bytes == 0 && number == 0) gaps = gap_after_structures(written, from, end);
+  if (gaps.bytes == 0) return std::nullopt;
   written.reported_to = end;
   Finding finding = *written.first_store;
-  finding.diagnosis.cell = cell_at(region, gaps.first, std::max(unit, 1U), 0);
-  finding.diagnosis.cell->is_element = unit != 0;
-  finding.count = gaps.count;
+  finding.diagnosis.cell = cell_at(region, gaps.first, std::max(number, 1U), 0);
+  finding.diagnosis.cell->is_element = number != 0;
+  finding.count = gaps.bytes / std::max(number, 1U);
   return finding;
+}
+
+bool may_be_unwritten_result(const WrittenBytes& written, const Region& region,
+                             std::size_t offset) {
+  const std::size_t unit = element_bytes(written, region);
+  if (unit != 0) return was_never_stored(written, offset / unit * unit, unit);
+  return offset >= least_tail_bytes &&
+         was_never_stored(written, offset - least_tail_bytes, least_tail_bytes + 1);
 }
 
 }  // namespace atomlab::sim

@@ -11,8 +11,13 @@
 
 namespace atomlab::sim {
 
-// For bytes that are being copied to the host. The finding's count is that of the values.
+bool may_lack_results(WrittenBytes& written);
+
+// For bytes that the host is given. The finding's count is that of the numbers, or else of bytes.
 std::optional<Finding> find_unwritten_results(WrittenBytes& written, const Region& region,
                                               std::size_t offset, std::size_t size);
+
+// A quick test of one byte, which is false for padding.
+bool may_be_unwritten_result(const WrittenBytes& written, const Region& region, std::size_t offset);
 
 }  // namespace atomlab::sim

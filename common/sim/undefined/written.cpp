@@ -12,6 +12,13 @@ void WrittenBytes::write(std::size_t offset, std::size_t size) {
     test_aligned(offset, std::min(end - offset, 64 - offset % 64), true);
 }
 
+bool WrittenBytes::has_any_written(std::size_t from, std::size_t end) const {
+  for (end = std::min(end, size_); from < end; from = from / 64 * 64 + 64) {
+    if (is_full() || (bits_[from / 64] >> from % 64 & low_bits(end - from)) != 0) return true;
+  }
+  return false;
+}
+
 Undefined WrittenBytes::byte(std::size_t at) const {
   if (is_written(at)) return {};
   const auto chunk = stored_.find(at / chunk_bytes);

@@ -38,6 +38,7 @@ class WrittenBytes {
   bool is_written(std::size_t at) const {
     return is_full() || (bits_[at / 64] >> at % 64 & 1) != 0;
   }
+  bool has_any_written(std::size_t from, std::size_t end) const;
   // Whether these bytes, which lie within an aligned 64, were all written. If it `writes`, they are
   // now. It must not have been full from the start.
   bool test_aligned(std::size_t offset, unsigned size, bool writes) {
@@ -70,7 +71,8 @@ class WrittenBytes {
   };
   std::vector<Store> stores;
   std::shared_ptr<const Finding> first_store;
-  std::size_t reported_to = 0;  // the gaps before this offset have been counted
+  std::size_t structure_bytes = 0;  // as the first store's neighbouring lanes show it, or 0
+  std::size_t reported_to = 0;      // the gaps before this offset have been counted
 
  private:
   struct Byte {
