@@ -17,10 +17,17 @@ function(atomlab_simulate target)
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<BUILD_INTERFACE:atomlab::sim>)
   endif()
   set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Static)
-  # For the lines of host code that findings name.
-  target_compile_options(${target} PRIVATE
-    "$<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-g1>$<$<COMPILE_LANGUAGE:C,CXX>:-g1>>")
+  atomlab_keep_host_lines(${target})
   atomlab_simulate_architecture(${target} "${asked_ARCHITECTURE}")
+endfunction()
+
+# For the lines of host code that findings name. In DWARF 5, addr2line 2.40 gives an inline function
+# the wrong file.
+function(atomlab_keep_host_lines target)
+  foreach(flag -gdwarf-4 $<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:-g1>)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:${flag}>
+                           $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${flag}>>:-Xcompiler=${flag}>)
+  endforeach()
 endfunction()
 
 # Adds the PTX for an architecture, and has the programs that link the target simulate that one.

@@ -207,7 +207,9 @@ Build::Words Build::common_flags(const Compilation& compilation) {
     const bool is_on_path = std::regex_match(*host, std::regex("[A-Za-z0-9_+][A-Za-z0-9_+.-]*"));
     flags.push_back("-ccbin=" + (is_on_path ? *host : folder_ / link_file(*host)));
   }
-  Words host_flags{"-g1"};  // for the lines of host code that findings name
+  // For the lines of host code that findings name. In DWARF 5, addr2line 2.40 gives an inline
+  // function the wrong file.
+  Words host_flags{"-gdwarf-4", "-g1"};
   append(host_flags, compilation.host_flags);
   flags.push_back("-Xcompiler=" + flag_file(host_flags));
   return flags;

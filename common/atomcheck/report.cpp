@@ -72,10 +72,6 @@ std::string usual_cause(const sim::FailedCall& call) {
     return ". The block's threads together need more registers than a block may have. Launch "
            "smaller blocks, or give the kernel __launch_bounds__ with the block's size";
   }
-  if (call.mistake == Mistake::value && call.job == sim::FailedCall::Job::copy) {
-    return ", and copied nothing. Check its direction, that the destination comes first, and that "
-           "the size in bytes fits";
-  }
   return "";
 }
 

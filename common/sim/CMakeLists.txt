@@ -1,8 +1,8 @@
 # What the simulator is asked and what it answers, as data and as text.
 add_library(atomlab_sim_report STATIC
   data/exchange.cpp data/facts.cpp data/library_files.cpp data/settings.cpp data/sources.cpp
-  report/advice.cpp report/copy_advice.cpp report/links.cpp report/names.cpp report/stream_advice.cpp
-  report/text.cpp report/undefined_advice.cpp report/wording.cpp)
+  report/advice.cpp report/call_advice.cpp report/copy_advice.cpp report/links.cpp report/names.cpp
+  report/stream_advice.cpp report/text.cpp report/undefined_advice.cpp report/wording.cpp)
 target_link_libraries(atomlab_sim_report PUBLIC atomlab_text PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
 target_compile_options(atomlab_sim_report PRIVATE ${ATOMLAB_QUICK_TO_COMPILE})
 

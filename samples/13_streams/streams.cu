@@ -91,10 +91,10 @@ Outcome poll_flag(const Run& run) {
 }
 
 // The fourth mistake. From compute capability 9.0, a launch can ask to start before the kernel
-// ahead of it in the same stream has ended. The stream then no longer does the waiting.
+// ahead of it in the same stream has ended. The stream then no longer promises to wait.
 __global__ void clear_slowly(int* total) {
 #if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();  // the next kernel may start from here on
+  cudaTriggerProgrammaticLaunchCompletion();  // once every block is here, the next kernel may start
 #endif
   pass_time();
   *total = 0;

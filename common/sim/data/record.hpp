@@ -168,8 +168,8 @@ struct RerunCounts {
 };
 
 struct FailedCall {
-  enum class Job : std::uint8_t { other, launch, copy };
-  enum class Mistake : std::uint8_t { other, configuration, value };
+  enum class Job : std::uint8_t { other, launch };
+  enum class Mistake : std::uint8_t { other, configuration };
   std::string name;
   std::string error;
   Job job = Job::other;

@@ -16,6 +16,18 @@ class Predecessors {
     }
   }
   const std::vector<Pc>& of(Pc pc) const { return lists_[pc - begin_]; }
+  // For each of the function's instructions, whether it is one of these or can lead to one.
+  std::vector<bool> leading_to(std::vector<Pc> pending) const {
+    std::vector<bool> leads(lists_.size());
+    while (!pending.empty()) {
+      const Pc pc = pending.back();
+      pending.pop_back();
+      if (leads[pc - begin_]) continue;
+      leads[pc - begin_] = true;
+      pending.insert(pending.end(), of(pc).begin(), of(pc).end());
+    }
+    return leads;
+  }
 
  private:
   Pc begin_;
@@ -124,6 +136,44 @@ std::vector<UnsetRegister> find_unset_registers(const Program& program, const Da
     if (use != reached.end() && operand != inputs.end()) found.push_back({*operand, *use});
   }
   return found;
+}
+
+std::vector<Pc> find_nan_arithmetic(const Program& program, const Function& kernel) {
+  std::vector<Pc> found;
+  for (Pc pc = kernel.begin; pc < kernel.end; ++pc) {
+    const Instruction& i = program.code[pc];
+    const Word nan = i.type.bits == 64 ? 0x7FF8'0000'0000'0000 : 0x7FC0'0000;
+    const auto is_nan = [&](Operand o) {
+      return o.constant && program.constants[o.index][0] == nan;
+    };
+    if (is_one_of(i.op, Op::add, Op::sub, Op::mul, Op::mad, Op::div) && i.type.is_float() &&
+        std::ranges::any_of(i.in, is_nan) && !program.is_deep_in_library(pc))
+      found.push_back(pc);
+  }
+  return found;
+}
+
+// A thread may return before a barrier. If no way out of the kernel avoids all the code that
+// follows the barrier, then a thread that has exited did not return: it went round the barrier.
+void mark_barriers_with_no_return_before(Program& program, const Function& kernel) {
+  const Predecessors predecessors(program, kernel);
+  const auto does_work = [&](Pc pc) { return !program.code[pc].takes_control(); };
+  for (Pc barrier = kernel.begin; barrier < kernel.end; ++barrier) {
+    if (program.code[barrier].op != Op::barrier || program.is_deep_in_library(barrier)) continue;
+    std::vector<Pc> work;
+    std::ranges::copy_if(reachable_from(program, barrier, {}), std::back_inserter(work), does_work);
+    const std::vector<bool> is_before = predecessors.leading_to({barrier});
+    const std::vector<bool> leads_to_work = predecessors.leading_to(work);
+    bool may_return = false;
+    for (Pc pc = kernel.begin; pc < kernel.end && !may_return; ++pc) {
+      const Instruction& i = program.code[pc];
+      const auto returns = [&](Pc next) { return !leads_to_work[next - kernel.begin]; };
+      may_return =
+          is_before[pc - kernel.begin] && i.takes_control() &&
+          (i.effect() == Effect::end || std::ranges::any_of(successors(program, pc), returns));
+    }
+    program.code[barrier].exits_pass_by = !may_return;
+  }
 }
 
 const std::vector<Pc>& entry_or_empty(const std::map<std::uint32_t, std::vector<Pc>>& table,
@@ -255,8 +305,10 @@ void analyse_flow(Program& program) {
       program.code[pc].stands_for = plain_counterpart(program, program.code[pc], flow);
     const std::vector<std::uint32_t> live_at_entry = program.live[function.begin];
     assign_rows(program, function);
-    if (function.is_kernel)
-      function.unset_registers = find_unset_registers(program, flow, live_at_entry);
+    if (!function.is_kernel) continue;
+    function.unset_registers = find_unset_registers(program, flow, live_at_entry);
+    function.nan_arithmetic = find_nan_arithmetic(program, function);
+    mark_barriers_with_no_return_before(program, function);
   }
 }
 

@@ -150,6 +150,7 @@ struct Instruction {
   bool polled = false;         // a read that a wait loop's course depends on
   bool tally = false;          // a write in a wait loop that only counts the tries
   bool leaves_wait = false;    // the first instruction after a wait loop
+  bool exits_pass_by = false;  // a barrier that a thread misses only by going round it
   std::optional<std::uint32_t> wait_loop;  // the one that begins here
 
   Handler run = nullptr;  // set when the machine loads the program

@@ -88,6 +88,7 @@ struct Function {
   bool needs_cluster = false;                             // .explicitcluster
   std::optional<unsigned> max_cluster_blocks;             // .maxclusterrank
   std::vector<UnsetRegister> unset_registers;
+  std::vector<Pc> nan_arithmetic;  // nvcc folds an unset float into a literal NaN
   std::vector<std::size_t> shared_slots;
   std::vector<std::size_t> callees;  // the functions that it names
   bool calls_indirectly = false;

@@ -1,5 +1,6 @@
 #include "sim/races/early_exits.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/analysis/evidence.hpp"
@@ -7,15 +8,29 @@
 namespace atomlab::sim {
 
 void EarlyExits::on_barrier(const Meeting& meeting, Clock::Time last_barrier) {
-  if (!meeting.whole_block || last_barrier == 0) return;
+  if (!meeting.whole_block) return;
   std::array<Mask, warp_size> came{};
   Word count = 0;
-  for (const Lanes& lanes : meeting.met) {
-    came[lanes.warp] |= lanes.mask;
-    count += std::popcount(lanes.mask);
+  for (const Lanes& some : meeting.met) {
+    came[some.warp] |= some.mask;
+    count += std::popcount(some.mask);
   }
+  // Threads that have met at different barriers are out of step from then on, for that one fault.
+  const Lanes& lanes = meeting.met[0];
+  is_out_of_step_ |=
+      std::ranges::count(meeting.met, lanes.pc, &Lanes::pc) != std::ssize(meeting.met);
   if (count == launch_->block.count()) return;
-  auto& left = left_[meeting.met[0].block];
+  if (launch_->program.code[lanes.pc].exits_pass_by && !is_out_of_step_) {
+    const auto [known, is_new] = found_.try_emplace({lanes.pc, lanes.pc});
+    ++known->second.count;
+    if (is_new) {
+      known->second =
+          finding_in(*launch_, {.cause = Cause::passes_barrier_by, .kernel_went_on = true},
+                     {site_of(*launch_, lanes.pc, lanes.first())});
+    }
+  }
+  if (last_barrier == 0) return;
+  auto& left = left_[lanes.block];
   left.resize(launch_->block.count());
   for (unsigned thread = 0; thread < left.size(); ++thread) {
     if (!left[thread] && !has_lane(came[thread / warp_size], thread % warp_size))

@@ -1,5 +1,6 @@
-// Finds reads of shared slots that a thread had been filling, round after round, until it left
-// before a barrier. The others go on to read what it wrote in an earlier round. That is no race.
+// Finds two faults of barriers that open only because some threads have exited. Those threads went
+// round the barrier and did not return. Or they had been filling shared slots, round after round,
+// and the others go on to read what they wrote in an earlier one. Neither is a race.
 #pragma once
 
 #include <map>
@@ -27,6 +28,7 @@ class EarlyExits {
   // By block and thread: the time of the last barrier that it came to, if it has missed one.
   std::map<std::uint32_t, std::vector<std::optional<Clock::Time>>> left_;
   std::map<std::pair<Pc, Pc>, Finding> found_;
+  bool is_out_of_step_ = false;
 };
 
 }  // namespace atomlab::sim

@@ -5,6 +5,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "sim/report/call_advice.hpp"
 #include "sim/report/copy_advice.hpp"
 #include "sim/report/links.hpp"
 #include "sim/report/names.hpp"
@@ -149,8 +150,11 @@ Advice advice_for_cause(const Finding& finding) {
     case Cause::unrecorded_event:
     case Cause::graph_unordered:
     case Cause::host_before_wait:
-    case Cause::volatile_between_streams:
-    case Cause::copy_overrun: return advise_on_streams(finding);
+    case Cause::volatile_between_streams: return advise_on_streams(finding);
+    case Cause::copy_overrun:
+    case Cause::copy_direction:
+    case Cause::freed_twice:
+    case Cause::never_written: return advise_on_call(finding);
     case Cause::owner_has_exited:
       return {fmt::format("{} of {} in block {}, which has exited", say.operation(), say.cell(),
                           found.cell.value().block),
@@ -356,6 +360,14 @@ Advice advice_for_cause(const Finding& finding) {
               "branch.",
               "Move the barrier out of the branch, and keep the condition around the work alone.",
               "barriers"};
+    case Cause::passes_barrier_by:
+      return {
+          "some of a block's threads go round this barrier, while the others wait at it",
+          "A barrier in conditional code is defined only if the whole block takes the same "
+          "branch. This one opens only because the threads that skip it exit in the end.",
+          "Move the barrier out of the branch, and keep the condition around the work alone. In "
+          "a loop, give every thread the same number of rounds.",
+          "barriers"};
     case Cause::barrier_deadlock:
       return {"deadlock: threads wait for others that never arrive",
               "A barrier or a _sync function waits for every thread that it names and that has not "
@@ -389,6 +401,7 @@ Advice advice_for_cause(const Finding& finding) {
     case Cause::outside_local_memory: return say.overrun("outside the thread's local memory");
     case Cause::outside_parameters: return say.overrun("outside the kernel's parameters");
     case Cause::use_after_free:
+      if (finding.sites.at(0).party) return advise_on_call(finding);
       return {
           fmt::format("{} of {}, which has been freed", say.operation(), found.cell.value().region),
           "The memory may already belong to another allocation.",
@@ -404,6 +417,7 @@ Advice advice_for_cause(const Finding& finding) {
     case Cause::unset_global_memory:
     case Cause::unset_local_memory:
     case Cause::unset_variable:
+    case Cause::computes_with_nan:
     case Cause::unwritten_results:
     case Cause::shuffle_from_absent_lane: return advise_on_undefined_values(finding);
 

@@ -60,16 +60,6 @@ Advice advise_host(std::string message, const Party& first) {
 Advice advise_on_streams(const Finding& finding) {
   const Cell& cell = finding.diagnosis.cell.value();
   const Party& first = finding.sites.at(0).party.value();
-  if (finding.diagnosis.cause == Cause::copy_overrun) {
-    return {fmt::format("{} {} past the end of {}, which has {} bytes", first.name,
-                        finding.sites[0].what.writes() ? "writes" : "reads", cell.region,
-                        cell.region_size),
-            fmt::format(
-                "It needs {} bytes. The call fails with cudaErrorInvalidValue, and does nothing.",
-                finding.diagnosis.quoted),
-            "Check the size and the offset against the allocation. All three count bytes."};
-  }
-
   const Party& second = finding.sites.at(1).party.value();
   std::string message = fmt::format("data race on {}: {}, and {}", name_of(cell),
                                     deed_at(finding.sites[0]), deed_at(finding.sites[1]));

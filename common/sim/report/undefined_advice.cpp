@@ -43,6 +43,11 @@ Advice advise_on_undefined_values(const Finding& finding) {
               "A variable or an array that is declared inside a function is not cleared. On a GPU "
               "it often happens to be 0.",
               "Give it a value on every path, as in float sum = 0; or int bins[8] = {};"};
+    case Cause::computes_with_nan:
+      return {"the compiled code computes with a constant NaN here",
+              "That is what the compiler puts in place of a floating-point variable which nothing "
+              "has set.",
+              "Give the variable a value where it is declared, as in float sum = 0;"};
     case Cause::unwritten_results:
       return {
           fmt::format("the host is given {} {}{} that no thread wrote, starting at {}",

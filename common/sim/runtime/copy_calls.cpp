@@ -36,14 +36,12 @@ Operation operation_that(bool writes) {
   return {writes ? AccessKind::store : AccessKind::load, writes ? Op::store : Op::load};
 }
 
-void report_bad_copy(const Diagnosis& diagnosis, const Party& party, const HostTrace& caller,
-                     bool writes) {
-  const SourceLine line = caller.line();
-  Device::get().has_news = true;
-  Device::get().simulator.report(
-      {.sites =
-           {{.file = line.file, .line = line.line, .what = operation_that(writes), .party = party}},
-       .diagnosis = diagnosis});
+// Reports a mistake in the arguments of the call that is being made.
+[[noreturn]] void reject(Diagnosis diagnosis, bool writes, const Stream& stream) {
+  diagnosis.kernel_went_on = true;
+  Device::get().report_call(diagnosis, {Party::call, std::string(Device::caller.name), stream.name},
+                            Device::caller.trace(), operation_that(writes));
+  throw CallFailed{cudaErrorInvalidValue};
 }
 
 // Null for pageable memory. Throws CallFailed unless the rows lie in one piece of memory. A graph's
@@ -56,17 +54,18 @@ const Region* region_of(const Rows& rows, const cudaExtent& extent, bool writes,
     need(rows.address != 0 && rows.address < window::shared);
     return nullptr;
   }
-  need(!region->on_heap && rows.address >= region->base &&
-       (!region->freed || device.allocations.contains(region->base)));
+  need(!region->on_heap && rows.address >= region->base);
   const Word offset = rows.address - region->base, span = rows.span(extent);
+  if (region->freed && !device.allocations.contains(region->base)) {
+    need(offset < region->size);
+    reject({.cause = Cause::use_after_free, .cell = cell_at(*region, offset, 1, 0)}, writes,
+           stream);
+  }
   if (span <= region->size && offset <= region->size - span) return region;
-  report_bad_copy({.cause = Cause::copy_overrun,
-                   .kernel_went_on = true,
-                   .cell = cell_at(*region, region->size, 1, 0),
-                   .quoted = std::to_string(offset + span)},
-                  {Party::call, std::string(Device::caller.name), stream.name},
-                  Device::caller.trace(), writes);
-  throw CallFailed{cudaErrorInvalidValue};
+  reject({.cause = Cause::copy_overrun,
+          .cell = cell_at(*region, region->size, 1, 0),
+          .quoted = std::to_string(offset + span)},
+         writes, stream);
 }
 
 // One side, as it is when the transfer runs.
@@ -81,12 +80,16 @@ class Side {
   bool is_gone() const {
     return region_ != nullptr ? region_->freed : rows_.address >= window::shared;
   }
-  void report_if_freed() const {
-    if (region_ == nullptr || !region_->freed) return;
-    report_bad_copy({.cause = Cause::use_after_free,
-                     .cell = cell_at(*region_, rows_.address - region_->base, 1, 0)},
-                    usage_->work->party, usage_->work->caller, usage_->what.writes());
+  void report(Cause cause, bool goes_on) const {
+    Device::get().report_call({.cause = cause,
+                               .kernel_went_on = goes_on,
+                               .cell = cell_at(*region_, rows_.address - region_->base, 1, 0)},
+                              usage_->work->party, usage_->work->caller, usage_->what);
   }
+  void report_if_freed() const {
+    if (region_ != nullptr && region_->freed) report(Cause::use_after_free, false);
+  }
+  bool is_on_device() const { return region_ != nullptr && !region_->host_visible; }
   Simulator::Bytes bytes() const {
     return {region_, region_ != nullptr ? address_ - region_->base : 0};
   }
@@ -117,6 +120,10 @@ Progress run_transfer(const Transfer& transfer, const TaskPointer& task) {
     device.fail_for_good(cudaErrorIllegalAddress);
     return Progress::ended;
   }
+  // After a failed call, or before work that is still to run, unwritten memory is only a symptom.
+  if (from.is_on_device() && !to.is_on_device() && device.failed_calls.empty() &&
+      !device.runs_late() && device.simulator.is_forgotten(*from.bytes().region))
+    from.report(Cause::never_written, true);
   for (Word row = 0; row < height * depth; ++row) {
     std::byte* const target = to.go_to(row / height, row % height, width);
     if (transfer.from) std::memmove(target, from.go_to(row / height, row % height, width), width);
@@ -170,10 +177,10 @@ std::optional<CheckedTransfer> check_transfer(Transfer transfer, cudaMemcpyKind 
   const Stream& stream = device.streams.at(on.value_or(nullptr));
   const Region* to = region_of(transfer.to, extent, true, stream);
   const Region* from = transfer.from ? region_of(*transfer.from, extent, false, stream) : nullptr;
-  if (transfer.from) Device::caller.mistake = FailedCall::Mistake::value;
-  need(to != nullptr || !is_one_of(kind, cudaMemcpyHostToDevice, cudaMemcpyDeviceToDevice));
-  need(from != nullptr || !is_one_of(kind, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice));
-  Device::caller.mistake = FailedCall::Mistake::other;
+  if (to == nullptr && is_one_of(kind, cudaMemcpyHostToDevice, cudaMemcpyDeviceToDevice))
+    reject({.cause = Cause::copy_direction}, true, stream);
+  if (from == nullptr && is_one_of(kind, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice))
+    reject({.cause = Cause::copy_direction}, false, stream);
   if (!on && stream.is_captured()) stream.capture->spoil(cudaErrorStreamCaptureUnsupported);
 
   HostWaits waits = how_host_waits(to, from, !transfer.from, on.has_value());
@@ -200,7 +207,6 @@ cudaError_t submit_transfer(const Transfer& transfer, cudaMemcpyKind kind, const
 
 cudaError_t copy_rows(const Rows& to, const Rows& from, const cudaExtent& extent,
                       cudaMemcpyKind kind, const OnStream& on) {
-  Device::caller.job = FailedCall::Job::copy;
   const bool has_rows = extent.height > 1 || extent.depth > 1;
   need(!has_rows || extent.width <= std::min(to.pitch, from.pitch), cudaErrorInvalidPitchValue);
   return submit_transfer({to, from, extent}, kind, on);
@@ -270,7 +276,6 @@ constexpr auto from_symbol = [](void* to, const void* symbol, std::size_t size, 
 class Batch {
  public:
   explicit Batch(cudaStream_t on) : on_(on), stream_(Device::get().streams.at(on)) {
-    Device::caller.job = FailedCall::Job::copy;
     need(stream_.name.kind != StreamName::legacy);
     if (stream_.is_captured())
       Device::get().refuse_call("the program captures a batch of copies, which is not supported");

@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "sim/analysis/evidence.hpp"
 #include "sim/runtime/control.hpp"
 #include "sim/runtime/fatbin.hpp"
 #include "sim/runtime/nudger.hpp"
@@ -131,6 +132,20 @@ void Device::free(Word address) {
   simulator.free(*allocation.region);
 }
 
+Allocation& Device::to_free(const void* pointer) {
+  const Word address = address_of(pointer);
+  if (const auto found = allocations.find(address); found != allocations.end())
+    return found->second;
+  const Region* region = simulator.memory().nearest(address);
+  if (region != nullptr && region->base == address && region->freed && !region->on_heap &&
+      !freed_by_reset.contains(address)) {
+    report_call(
+        {.cause = Cause::freed_twice, .kernel_went_on = true, .cell = cell_at(*region, 0, 1, 0)},
+        {Party::call, std::string(caller.name)}, caller.trace(), {AccessKind::call});
+  }
+  throw CallFailed{cudaErrorInvalidValue};
+}
+
 GraphMemory::~GraphMemory() {
   region.freed = false;
   Device::get().free(region.base);
@@ -214,6 +229,14 @@ void Device::pause(std::chrono::microseconds time) {
   is_own_sleep = true;
   std::this_thread::sleep_for(time);
   is_own_sleep = false;
+}
+
+void Device::report_call(const Diagnosis& diagnosis, const Party& party, const HostTrace& trace,
+                         const Operation& what) {
+  const SourceLine line = trace.line();
+  has_news = true;
+  simulator.report({.sites = {{.file = line.file, .line = line.line, .what = what, .party = party}},
+                    .diagnosis = diagnosis});
 }
 
 void Device::flush_output() {

@@ -72,6 +72,8 @@ struct Device {
   // Throws CallFailed if no GPU would have the memory.
   Allocation& allocate(std::size_t size, Allocation::Kind kind);
   void free(Word address);
+  // What a call may free. Otherwise throws CallFailed, and reports memory that is freed twice.
+  Allocation& to_free(const void* pointer);
   // The live region that holds this byte, or null. A kernel's heap is not the host's to use.
   Region* region_at(const void* pointer);
   Allocation::Kind kind_of(const Region& region) const;
@@ -95,6 +97,8 @@ struct Device {
   bool has_other_threads() const;
   static void pause(std::chrono::microseconds time);  // which is no sleep of the program's
 
+  void report_call(const Diagnosis& diagnosis, const Party& party, const HostTrace& trace,
+                   const Operation& what);
   void flush_output();
   void note_failure(cudaError_t error);
   Record record() const;
@@ -111,6 +115,7 @@ struct Device {
   std::map<void**, Module> modules;
   std::map<const void*, Symbol> symbols;  // kernels and variables, by their host addresses
   std::map<Word, Allocation> allocations;
+  std::set<Word> freed_by_reset;  // destructors often free these again, to no harm
   std::size_t allocations_made = 0;
   std::map<cudaLimit, std::size_t> limits;
 

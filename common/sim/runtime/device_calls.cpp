@@ -58,7 +58,9 @@ cudaError_t reset() {
   if (device.sticky_error != cudaSuccess) return cudaSuccess;
   device.wait_for_all();
   for (const auto& [address, allocation] : std::map(device.allocations)) {
-    if (!allocation.pool) device.free(address);
+    if (allocation.pool) continue;
+    device.free(address);
+    device.freed_by_reset.insert(address);
   }
   for (const auto& [handle, module] : device.modules) {
     if (module.program) initialise_variables(*module.program, module.variables);

@@ -38,9 +38,8 @@ cudaError_t release(void* pointer) {
   Device& device = Device::get();
   device.streams.forbid_in_capture();
   if (pointer == nullptr) return cudaSuccess;
-  const auto found = device.allocations.find(address_of(pointer));
-  need(found != device.allocations.end() && is_one_of(found->second.kind, kinds...));
-  Allocation& allocation = found->second;
+  Allocation& allocation = device.to_free(pointer);
+  need(is_one_of(allocation.kind, kinds...));
   if (const std::shared_ptr<GraphMemory> of_graph = allocation.of_graph.lock()) {
     need(std::exchange(allocation.while_live, {}) != nullptr);
     of_graph->region.freed = true;

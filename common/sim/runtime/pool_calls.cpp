@@ -69,9 +69,7 @@ cudaError_t free_in_order(void* pointer, cudaStream_t on) {
   if (pointer == nullptr) return cudaSuccess;
   Device& device = Device::get();
   Stream& stream = device.streams.at(on);
-  const auto found = device.allocations.find(address_of(pointer));
-  need(found != device.allocations.end());
-  Allocation& allocation = found->second;
+  Allocation& allocation = device.to_free(pointer);
   need(allocation.kind == Allocation::device,
        allocation.kind == Allocation::managed ? cudaErrorNotSupported : cudaErrorInvalidValue);
   const std::shared_ptr<GraphMemory> of_graph = allocation.of_graph.lock();

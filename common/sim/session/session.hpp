@@ -44,6 +44,11 @@ struct Session {
   std::string output;
   bool chose_launch = false;
   std::map<const Function*, std::int64_t> launches_of;
+  struct Launched {
+    const Program* program;
+    std::optional<bool> may_fill_a_list;  // once that has been asked
+  };
+  std::map<const Function*, Launched> launched;
   std::int64_t unchecked_launches = 0;
   std::map<std::int64_t, Status> running;  // by their numbers
 };

@@ -46,6 +46,7 @@ std::unique_ptr<RunningLaunch> Simulator::start(Launch& launch, const RunningLau
   launch.max_steps = settings.max_steps;
   launch.max_mib = settings.max_memory_mib;
   launch.deadline = session_->deadline;
+  session_->launched.try_emplace(&launch.kernel, &launch.program);
   declarations_.describe_memory(launch, memory_, sources_);
   return std::make_unique<RunningLaunch>(*session_, launch, terms);
 }
@@ -66,6 +67,16 @@ void Simulator::note_copy(const Bytes& to, const Bytes& from, std::size_t size) 
       report(std::move(*gaps));
   }
   if (to.region != nullptr) written_.of(*to.region).write(to.offset, size);
+}
+
+bool Simulator::is_forgotten(const Region& region) {
+  const auto may_fill_it = [](auto& entry) {
+    auto& [program, answer] = entry.second;
+    if (!answer) answer = may_fill_a_list(*program, *entry.first);
+    return answer == true;
+  };
+  return settings().check && launches() > 0 && written_.of(region).is_untouched() &&
+         std::ranges::none_of(session_->launched, may_fill_it);
 }
 
 bool Simulator::may_lack_results(const Region& region) {

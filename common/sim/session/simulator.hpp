@@ -45,6 +45,8 @@ class Simulator {
     std::size_t offset;
   };
   void note_copy(const Bytes& to, const Bytes& from, std::size_t size);
+  // Whether nothing has written any of it, though kernels have run, and it is no empty list.
+  bool is_forgotten(const Region& region);
   // Whether kernels have filled a part of it in such a way that the rest may have been forgotten.
   bool may_lack_results(const Region& region);
   // The host has read this byte in place. Returns whether its further reads can show more.

@@ -113,6 +113,15 @@ void UndefinedValues::note_store(const Access& access, unsigned lane, WrittenByt
     written.structure_bytes = high - low;
 }
 
+void UndefinedValues::on_launch(const Launch& launch) {
+  launch_ = &launch;
+  for (const Pc pc : launch.kernel.nan_arithmetic) {
+    findings_.add_if_new(finding_in(launch,
+                                    {.cause = Cause::computes_with_nan, .kernel_went_on = true},
+                                    {site_of(launch, pc, {})}));
+  }
+}
+
 void UndefinedValues::on_access(const Access& access) {
   const Op op = launch_->program.code[access.lanes.pc].op;
   if (launch_->program.code[access.lanes.pc].copy_part == CopyPart::claim) return;

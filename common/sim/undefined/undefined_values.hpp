@@ -20,7 +20,7 @@ class UndefinedValues : public Listener {
   UndefinedValues(Findings& findings, WrittenMemory& global)
       : findings_(findings), global_(global) {}
 
-  void on_launch(const Launch& launch) override { launch_ = &launch; }
+  void on_launch(const Launch& launch) override;
   void on_access(const Access& access) override;
   void on_local_access(const Active& active, Mask lanes, const Row& addresses) override;
   void on_instruction(const Active& active) override;

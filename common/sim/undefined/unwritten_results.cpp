@@ -12,47 +12,87 @@ namespace {
 // No structure ends in this much padding.
 constexpr std::size_t least_tail_bytes = 16;
 
-bool can_end_without(const Program& program, Pc start, Pc avoided) {
-  return std::ranges::any_of(reachable_from(program, start, {avoided}),
-                             [&](Pc pc) { return program.code[pc].op == Op::ret; });
-}
+// What decides where a kernel's stores go, and whether they are made.
+class StorePlaces {
+ public:
+  StorePlaces(const Program& program, const Function& kernel)
+      : program_(program), code_(instructions_of(kernel)), flow_(program, code_) {
+    std::ranges::copy_if(code_, std::back_inserter(data_branches_), [&](Pc pc) {
+      return successors(program, pc).size() > 1 && takes_data(flow_.backward({pc}));
+    });
+  }
+
+  bool has_fixed_address(Pc store) const { return is_fixed(sources_of(at(store).in[0])); }
+
+  // Whether the threads' numbers decide its address, and no data can keep a thread from it.
+  bool is_made_by_number(Pc store) const {
+    const Instruction& i = at(store);
+    const auto is_special = [&](Pc pc) { return at(pc).op == Op::special; };
+    std::set<Pc> sources = sources_of(i.in[0]);
+    if (i.guard) sources.merge(sources_of(*i.guard));
+    // The two arms of an if may each have their own store to the one place.
+    std::set<Pc> alike{store};
+    std::ranges::copy_if(code_, std::inserter(alike, alike.end()), [&](Pc pc) {
+      return at(pc).op == Op::store && !at(pc).guard && at(pc).offset == i.offset &&
+             have_one_value(at(pc).in[0], i.in[0]);
+    });
+    return std::ranges::any_of(sources, is_special) && is_fixed(sources) &&
+           std::ranges::none_of(data_branches_, [&](Pc branch) { return may_skip(branch, alike); });
+  }
+
+ private:
+  const Instruction& at(Pc pc) const { return program_.code[pc]; }
+  std::set<Pc> sources_of(Operand operand) const {
+    return operand.constant ? std::set<Pc>{} : flow_.backward(flow_.writers(operand.index));
+  }
+  bool takes_data(const std::set<Pc>& sources) const {
+    return std::ranges::any_of(sources, [&](Pc pc) {
+      const Instruction& i = at(pc);
+      const bool is_parameter = i.space == Space::param && i.in[0].constant;
+      return (i.reads_memory() && !is_parameter) || i.is_collective();
+    });
+  }
+  // A register with several writers takes its value by the way that the thread came.
+  bool is_fixed(const std::set<Pc>& sources) const {
+    const auto depends_on_path = [&](Pc pc) {
+      return !at(pc).out.empty() && flow_.writers(at(pc).out[0].index).size() > 1;
+    };
+    return !takes_data(sources) &&
+           (data_branches_.empty() || std::ranges::none_of(sources, depends_on_path));
+  }
+  bool have_one_value(Operand a, Operand b, int depth = 6) const {
+    if (a.constant || b.constant || a.index == b.index) return a == b;
+    const std::vector<Pc>&of_a = flow_.writers(a.index), &of_b = flow_.writers(b.index);
+    if (depth == 0 || of_a.size() != 1 || of_b.size() != 1) return false;
+    const Instruction &x = at(of_a[0]), &y = at(of_b[0]);
+    return (x.only_computes() || x.space == Space::param) && x.name == y.name &&
+           x.special == y.special && x.axis == y.axis && x.offset == y.offset &&
+           std::ranges::equal(
+               x.in, y.in, [&](Operand p, Operand q) { return have_one_value(p, q, depth - 1); });
+  }
+  bool may_skip(Pc branch, const std::set<Pc>& stores) const {
+    const auto ends = [&](Pc pc) { return at(pc).op == Op::ret; };
+    const auto is_store = [&](Pc pc) { return stores.contains(pc); };
+    const std::vector<Pc> ways = successors(program_, branch);
+    return std::ranges::any_of(ways,
+                               [&](Pc way) {
+                                 return std::ranges::any_of(reachable_from(program_, way, stores),
+                                                            ends);
+                               }) &&
+           std::ranges::any_of(reachable_from(program_, branch, {}), is_store);
+  }
+
+  const Program& program_;
+  std::set<Pc> code_;
+  DataFlow flow_;
+  std::vector<Pc> data_branches_;
+};
 
 bool has_fixed_places(const WrittenBytes::Store& store) {
   const Program& program = *store.program;
   const Function& function = function_at(program, store.pc);
-  if (!function.is_kernel || program.locations[program.code[store.pc].location].all_library)
-    return false;
-  const DataFlow flow(program, instructions_of(function));
-  const auto is_data = [&](Pc pc) {
-    const Instruction& i = program.code[pc];
-    const bool is_parameter = i.space == Space::param && i.in[0].constant;
-    return (i.reads_memory() && !is_parameter) || i.is_collective();
-  };
-  const auto is_data_branch = [&](Pc pc) {
-    return successors(program, pc).size() > 1 && std::ranges::any_of(flow.backward({pc}), is_data);
-  };
-  // A register with several writers takes its value by the way that the thread came.
-  const auto depends_on_path = [&](Pc pc) {
-    const std::vector<Operand>& outputs = program.code[pc].out;
-    return !outputs.empty() && flow.writers(outputs[0].index).size() > 1;
-  };
-  const auto may_skip_store = [&](Pc branch) {
-    const std::vector<Pc> ways = successors(program, branch);
-    const auto avoids = [&](Pc way) { return can_end_without(program, way, store.pc); };
-    const auto leads = [&](Pc way) { return reachable_from(program, way, {}).contains(store.pc); };
-    return std::ranges::any_of(ways, avoids) && std::ranges::any_of(ways, leads);
-  };
-  const Instruction& i = program.code[store.pc];
-  if (i.in[0].constant) return false;
-  std::vector<Pc> inputs = flow.writers(i.in[0].index), data_branches;
-  if (i.guard) std::ranges::copy(flow.writers(i.guard->index), std::back_inserter(inputs));
-  const std::set<Pc> sources = flow.backward(inputs);
-  std::ranges::copy_if(instructions_of(function), std::back_inserter(data_branches),
-                       is_data_branch);
-  return std::ranges::any_of(sources, [&](Pc pc) { return program.code[pc].op == Op::special; }) &&
-         std::ranges::none_of(sources, is_data) &&
-         (data_branches.empty() || std::ranges::none_of(sources, depends_on_path)) &&
-         std::ranges::none_of(data_branches, may_skip_store);
+  return function.is_kernel && !program.locations[program.code[store.pc].location].all_library &&
+         StorePlaces(program, function).is_made_by_number(store.pc);
 }
 
 struct Gaps {
@@ -99,6 +139,17 @@ Gaps gap_after_structures(const WrittenBytes& written, std::size_t from, std::si
 }
 
 }  // namespace
+
+bool may_fill_a_list(const Program& program, const Function& kernel) {
+  const auto has_body = [&](std::size_t callee) { return program.functions[callee].defined(); };
+  if (kernel.calls_indirectly || std::ranges::any_of(kernel.callees, has_body)) return true;
+  const StorePlaces places(program, kernel);
+  return std::ranges::any_of(instructions_of(kernel), [&](Pc pc) {
+    const Instruction& i = program.code[pc];
+    return i.op == Op::store && is_one_of(i.space, Space::global, Space::generic) &&
+           !places.has_fixed_address(pc);
+  });
+}
 
 bool may_lack_results(WrittenBytes& written) {
   if (written.is_full() || !written.first_store) return false;

@@ -11,6 +11,9 @@
 
 namespace atomlab::sim {
 
+// Whether data may decide where it stores. An allocation that nothing wrote may be its empty list.
+bool may_fill_a_list(const Program& program, const Function& kernel);
+
 bool may_lack_results(WrittenBytes& written);
 
 // For bytes that the host is given. The finding's count is that of the numbers, or else of bytes.

@@ -35,6 +35,7 @@ class WrittenBytes {
       : size_(size), bits_(is_set ? 0 : (size + 63) / 64), unwritten_(is_set ? 0 : size) {}
 
   bool is_full() const { return unwritten_ == 0; }
+  bool is_untouched() const { return unwritten_ == size_ && !has_results(); }
   bool is_written(std::size_t at) const {
     return is_full() || (bits_[at / 64] >> at % 64 & 1) != 0;
   }

@@ -15,6 +15,15 @@ __global__ void square(int* out) {
   if (i < n) out[i] = i * i;
 }
 
+__global__ void threshold(const int* in, unsigned char* marks) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (in[i] > 1000) {
+    marks[i] = 255;
+  } else {
+    marks[i] = 0;
+  }
+}
+
 __global__ void paint(Pixel* image) {
   const int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
   if (x < width && y < height) image[y * width + x] = {1, 2, 3};
@@ -47,6 +56,11 @@ int main(int, char** argv) {
     std::memcpy(copy.data(), out, n * sizeof(int));
   } else if (way == "cudaMemcpy") {
     cudaMemcpy(copy.data(), out, n * sizeof(int), cudaMemcpyDefault);
+  } else if (way == "branches") {
+    unsigned char* marks;
+    cudaMalloc(&marks, n);
+    threshold<<<n / 256, 256>>>(out, marks);
+    cudaMemcpy(copy.data(), marks, n, cudaMemcpyDeviceToHost);
   } else if (way == "pixels") {
     for (int i = 0; i < width * height; ++i) sum += image[i].green;
   } else {  // only what was written, by the kernels or by the host

@@ -1,0 +1,26 @@
+// A tree sum. With an argument, its barrier is inside the branch; without, spare threads return.
+#include <cstdio>
+
+template <bool skips_barrier>
+__global__ void sum(int* total) {
+  __shared__ int parts[64];
+  const unsigned me = threadIdx.x;
+  parts[me] = 1;
+  __syncthreads();
+  for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
+    if (!skips_barrier && me >= half) return;
+    if (me < half) {
+      parts[me] += parts[me + half];
+      __syncthreads();  // <-- fault
+    }
+  }
+  if (me == 0) *total = parts[0];
+}
+
+int main(int argc, char**) {
+  int* total;
+  cudaMallocManaged(&total, sizeof(int));
+  (argc > 1 ? sum<true> : sum<false>)<<<1, 64>>>(total);
+  cudaDeviceSynchronize();
+  return *total != 64;
+}
