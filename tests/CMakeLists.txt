@@ -11,17 +11,22 @@ target_compile_definitions(test_support PUBLIC
   ATOMLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}" ATOMLAB_BINARY_DIR="${PROJECT_BINARY_DIR}"
   ATOMLAB_LESSONS="${lesson_names}" ATOMLAB_NVCC="${CMAKE_CUDA_COMPILER}")
 
+add_library(device_main OBJECT support/device_main.cpp)
+target_link_libraries(device_main PRIVATE test_support)
+
 function(atomlab_test_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE test_support)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endfunction()
 
-# These tests link hundreds of programs. Those of the command and the package use the default linker.
+# These tests build hundreds of programs. Those of the command and the package use the plain nvcc.
 find_program(ATOMLAB_LLD ld.lld)
 if(ATOMLAB_LLD)
-  set(quick_linking ENVIRONMENT NVCC_APPEND_FLAGS=-Xcompiler=-fuse-ld=lld)
+  set(linker_flag -Xcompiler=-fuse-ld=lld)
 endif()
+configure_file(support/sharing_nvcc.sh.in sharing_nvcc @ONLY)
+set(quick_builds ENVIRONMENT CUDACXX=${CMAKE_CURRENT_BINARY_DIR}/sharing_nvcc)
 
 # atomlab_tests(NAME LABEL SOURCES...): one ctest entry for each GoogleTest test.
 function(atomlab_tests name label)
@@ -29,7 +34,7 @@ function(atomlab_tests name label)
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${ATOMLAB_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES LABELS ${label} ${quick_linking})
+                       PROPERTIES LABELS ${label} ${quick_builds})
 endfunction()
 
 # atomlab_suite(NAME LABELS COMMAND...): one ctest entry for a whole program, since starting CUDA
@@ -54,10 +59,10 @@ atomlab_tests(harness_test cpu harness/command_line_test.cpp harness/gpu_status_
               harness/runner_test.cpp docs/docs_test.cpp process/child_test.cpp text/outputs_test.cpp)
 add_dependencies(harness_test lessons atomics_bench)
 
-atomlab_test_program(minimal_test samples/minimal_test.cpp support/device_main.cpp)
+atomlab_test_program(minimal_test samples/minimal_test.cpp $<TARGET_OBJECTS:device_main>)
 atomlab_on_both(minimal minimal_test)
 
-atomlab_test_program(device_test harness/device_test.cu support/device_main.cpp)
+atomlab_test_program(device_test harness/device_test.cu $<TARGET_OBJECTS:device_main>)
 atomlab_on_both(device device_test)
 
 add_library(sweep OBJECT samples/sweep.cpp)

@@ -1,5 +1,5 @@
 atomlab_test_program(differential_test
-  differential_test.cpp operands.cpp operations.cpp ../../support/device_main.cpp
+  differential_test.cpp operands.cpp operations.cpp $<TARGET_OBJECTS:device_main>
   contended_operations.cu float_operations.cu integer_operations.cu library_operations.cu thread_operations.cu)
 # With no machine code in the program, the GPU starts from the very PTX that the simulator runs.
 set_target_properties(differential_test PROPERTIES CUDA_ARCHITECTURES ${ATOMLAB_SIM_ARCHITECTURE}-virtual)
@@ -15,5 +15,5 @@ set_tests_properties(digests.portable.sim PROPERTIES ENVIRONMENT ATOMLAB_PORTABL
 
 atomlab_test_program(kernels_test
   failures_test.cu language_test.cu libraries_test.cu
-                     host_watch_test.cu streams_test.cu wrong_calls_test.cu runtime_test.cpp ../../support/device_main.cpp)
+                     host_watch_test.cu streams_test.cu wrong_calls_test.cu runtime_test.cpp $<TARGET_OBJECTS:device_main>)
 atomlab_on_both(kernels kernels_test)
