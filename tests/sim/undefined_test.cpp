@@ -3,6 +3,7 @@
 #include <random>
 
 #include "sim/support.hpp"
+#include "sim/undefined/written.hpp"
 #include "support/workload.hpp"
 
 namespace atomlab::test {
@@ -90,6 +91,32 @@ TEST(Undefined, ComesFromAShuffleOfAnAbsentLane) {
   for (const auto& found :
        {findings(half_leave, "-1", 32), findings(half_leave, "0xffff", 32), findings("", "-1", 20)})
     EXPECT_EQ(found.at(0).diagnosis.cause, sim::Cause::shuffle_from_absent_lane);
+}
+
+TEST(Undefined, ACasComparesPaddingButNoUnsetCell) {
+  const std::string swap =
+      "ld.shared.u32 %r0, [tile]; atom.shared.cas.b32 %r1, [tile], %r0, %t;"
+      "setp.eq.u32 %p0, %r1, %r0; @%p0 bra END; END: ret;";
+  const auto has_finding = [&](const std::string& start) {
+    return !run({".shared .align 4 .b8 tile[4];" + start + swap, 1, 1, Cells(1)}, {})
+                .record.findings.empty();
+  };
+  EXPECT_FALSE(has_finding("st.shared.u8 [tile], 7;"));
+  EXPECT_TRUE(has_finding(""));
+}
+
+TEST(Undefined, ARangeHasAWrittenByteIfOneOfItsBytesIs) {
+  std::mt19937 random(1);
+  for (unsigned trial = 0; trial < workload(2000); ++trial) {
+    const std::size_t size = 1 + random() % 300, start = random() % size;
+    sim::WrittenBytes written(size, false);
+    const std::size_t length = std::min<std::size_t>(random() % 5, size - start);
+    written.write(start, length);
+    const std::size_t from = random() % size, end = from + random() % 200;
+    ASSERT_EQ(written.has_any_written(from, end),
+              std::max(from, start) < std::min(end, start + length))
+        << trial;
+  }
 }
 
 std::string random_arithmetic(unsigned seed) {
