@@ -106,8 +106,8 @@ TEST(Undefined, ACasComparesPaddingButNoUnsetCell) {
 }
 
 TEST(Undefined, ARangeHasAWrittenByteIfOneOfItsBytesIs) {
-  std::mt19937 random(1);
-  for (unsigned trial = 0; trial < workload(2000); ++trial) {
+  for (unsigned seed = 1; seed <= workload(2000); ++seed) {
+    std::mt19937 random(seed);
     const std::size_t size = 1 + random() % 300, start = random() % size;
     sim::WrittenBytes written(size, false);
     const std::size_t length = std::min<std::size_t>(random() % 5, size - start);
@@ -115,7 +115,7 @@ TEST(Undefined, ARangeHasAWrittenByteIfOneOfItsBytesIs) {
     const std::size_t from = random() % size, end = from + random() % 200;
     ASSERT_EQ(written.has_any_written(from, end),
               std::max(from, start) < std::min(end, start + length))
-        << trial;
+        << seed;
   }
 }
 

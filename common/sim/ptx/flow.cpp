@@ -153,21 +153,23 @@ std::vector<Pc> find_nan_arithmetic(const Program& program, const Function& kern
   return found;
 }
 
-// A thread may return before a barrier. If no way out of the kernel avoids all the code that
-// follows the barrier, then a thread that has exited did not return: it went round the barrier.
+// A thread may return before a barrier. If every way out of the kernel meets a test that follows
+// the barrier, then a thread that has exited did not return: it went round the barrier. A straight
+// tail proves nothing, since nvcc merges the last stores of an early return with those of the
+// kernel.
 void mark_barriers_with_no_return_before(Program& program, const Function& kernel) {
   const Predecessors predecessors(program, kernel);
-  const auto does_work = [&](Pc pc) { return !program.code[pc].takes_control(); };
+  const auto is_test = [&](Pc pc) { return program.code[pc].guard.has_value(); };
   for (Pc barrier = kernel.begin; barrier < kernel.end; ++barrier) {
     if (program.code[barrier].op != Op::barrier || program.is_deep_in_library(barrier)) continue;
-    std::vector<Pc> work;
-    std::ranges::copy_if(reachable_from(program, barrier, {}), std::back_inserter(work), does_work);
+    std::vector<Pc> tests;
+    std::ranges::copy_if(reachable_from(program, barrier, {}), std::back_inserter(tests), is_test);
     const std::vector<bool> is_before = predecessors.leading_to({barrier});
-    const std::vector<bool> leads_to_work = predecessors.leading_to(work);
+    const std::vector<bool> leads_to_test = predecessors.leading_to(tests);
     bool may_return = false;
     for (Pc pc = kernel.begin; pc < kernel.end && !may_return; ++pc) {
       const Instruction& i = program.code[pc];
-      const auto returns = [&](Pc next) { return !leads_to_work[next - kernel.begin]; };
+      const auto returns = [&](Pc next) { return !leads_to_test[next - kernel.begin]; };
       may_return =
           is_before[pc - kernel.begin] && i.takes_control() &&
           (i.effect() == Effect::end || std::ranges::any_of(successors(program, pc), returns));

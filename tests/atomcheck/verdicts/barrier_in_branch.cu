@@ -17,9 +17,22 @@ __global__ void sum(int* total) {
   if (me == 0) *total = parts[0];
 }
 
+// nvcc makes one store of these two.
+__global__ void reverse(int* out, unsigned count) {
+  __shared__ int parts[64];
+  if (threadIdx.x >= count) {
+    out[threadIdx.x] = 0;
+    return;
+  }
+  parts[threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  out[threadIdx.x] = parts[count - 1 - threadIdx.x];
+}
+
 int main(int argc, char**) {
   int* total;
-  cudaMallocManaged(&total, sizeof(int));
+  cudaMallocManaged(&total, 64 * sizeof(int));
+  reverse<<<1, 64>>>(total, 40);
   (argc > 1 ? sum<true> : sum<false>)<<<1, 64>>>(total);
   cudaDeviceSynchronize();
   return *total != 64;
