@@ -45,9 +45,9 @@ Advice advise_on_undefined_values(const Finding& finding) {
               "Give it a value on every path, as in float sum = 0; or int bins[8] = {};"};
     case Cause::computes_with_nan:
       return {"the compiled code computes with a constant NaN here",
-              "That is what the compiler puts in place of a floating-point variable which nothing "
-              "has set.",
-              "Give the variable a value where it is declared, as in float sum = 0;"};
+              "Unless the program asks for a NaN, the compiler has put it in place of a "
+              "floating-point variable which nothing has set.",
+              "If so, give the variable a value where it is declared, as in float sum = 0;"};
     case Cause::unwritten_results:
       return {
           fmt::format("the host is given {} {}{} that no thread wrote, starting at {}",
