@@ -1,5 +1,6 @@
 // Runs atomcheck on the programs that the index.tsv files list. The README describes them.
 
+#include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -106,6 +107,16 @@ INSTANTIATE_TEST_SUITE_P(Verdicts, Model, testing::ValuesIn(rows_in("verdicts"))
                          testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Textbook, Model, testing::ValuesIn(rows_in("textbook")),
                          testing::PrintToStringParamName());
+
+TEST(Directives, OneThatIsNotSupportedIsNamedAndNoCallIsBlamed) {
+  if (CUDART_VERSION < 13000) GTEST_SKIP() << "this needs the __block_size__ of CUDA 13";
+  for (const std::string call : {"launch", "ask"}) {
+    const Result result = check_model("block_size.cu -arch=sm_90 -- " + call, "instructions");
+    EXPECT_EQ(result.exit_code, 3);
+    EXPECT_CONTAINS(result.err, ".blocksareclusters");
+    EXPECT_EQ(result.err.find("cudaError"), std::string::npos) << result.err;
+  }
+}
 
 TEST(ModelFlags, AFindingOfARerunGivesTheFlagsThatReplayIt) {
   const std::string file = "locks_in_opposite_order_bug.cu ";

@@ -74,9 +74,8 @@ class Parser {
     return extent;
   }
 
-  // Reads the directives between the parameters and the body, and returns one that is unknown.
-  std::optional<std::string_view> parse_directives(Function& function) {
-    std::optional<std::string_view> unknown;
+  // Reads the directives between the parameters and the body.
+  void parse_directives(Function& function) {
     while (tokens_.peek() != "{" && tokens_.peek() != ";") {
       const std::string_view word = tokens_.next();
       if (word == ".maxntid" || word == ".reqntid") {
@@ -93,12 +92,11 @@ class Parser {
                            ".abi_preserve_control")) {
         tokens_.number();  // they guide ptxas's choice of registers, which its own code tells
       } else if (word == ".pragma") {
-        tokens_.skip_past(";");                      // a hint to the optimiser
-      } else if (word != ".noreturn" && !unknown) {  // and so is that promise
-        unknown = word;
+        tokens_.skip_past(";");                                         // a hint to the optimiser
+      } else if (word != ".noreturn" && !function.unknown_directive) {  // and so is that promise
+        function.unknown_directive = word;
       }
     }
-    return unknown;
   }
 
   void skip_body() {
@@ -113,7 +111,7 @@ class Parser {
     const std::size_t index = symbols_.declare_function(std::string(tokens_.next()), linkage);
     const std::vector<Declaration> parameters = parse_parameters();
     Function header{.name = program_.functions[index].name, .is_kernel = is_kernel};
-    const std::optional<std::string_view> unknown = parse_directives(header);
+    parse_directives(header);
     if (tokens_.next() == ";") return;
     if (program_.functions[index].defined()) return skip_body();  // a template, in another module
 
@@ -128,7 +126,7 @@ class Parser {
     }
     function.begin = program_.code.size();
     location_ = 0;
-    if (unknown) program_.code.push_back({.name = std::string(*unknown)});
+    if (function.unknown_directive) program_.code.push_back({.name = *function.unknown_directive});
     begin_basic_block();
     while (symbols_.depth() > 0) parse_statement();
     program_.code.push_back({.op = Op::ret, .location = location_});

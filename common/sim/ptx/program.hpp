@@ -87,6 +87,7 @@ struct Function {
   std::optional<std::array<unsigned, 3>> cluster;         // from __cluster_dims__
   bool needs_cluster = false;                             // .explicitcluster
   std::optional<unsigned> max_cluster_blocks;             // .maxclusterrank
+  std::optional<std::string> unknown_directive;           // the first, which refuses the function
   std::vector<UnsetRegister> unset_registers;
   std::vector<Pc> nan_arithmetic;  // nvcc folds an unset float into a literal NaN
   std::vector<std::size_t> shared_slots;

@@ -143,6 +143,10 @@ Launch prepare_launch(const void* function, dim3 grid, dim3 block, std::size_t d
   const Program& program = device.load(*symbol.module).program.value();
   const Function* kernel = program.find_function(symbol.name);
   need(kernel != nullptr && kernel->defined() && kernel->is_kernel, cudaErrorInvalidDeviceFunction);
+  // It may change what a launch's sizes mean, so they cannot be judged.
+  if (const std::optional<std::string>& directive = kernel->unknown_directive)
+    device.refuse_call("the kernel has the PTX directive " + *directive +
+                       ", which is not supported");
   Launch launch(program, *kernel, {{grid.x, grid.y, grid.z}}, {{block.x, block.y, block.z}},
                 dynamic_shared, device.model);
   if (const int width = attribute_or(symbol, cudaFuncAttributeRequiredClusterWidth, 0); width > 0) {
