@@ -114,7 +114,7 @@ TEST(Directives, OneThatIsNotSupportedIsNamedAndNoCallIsBlamed) {
     const Result result = check_model("block_size.cu -arch=sm_90 -- " + call, "instructions");
     EXPECT_EQ(result.exit_code, 3);
     EXPECT_CONTAINS(result.err, ".blocksareclusters");
-    EXPECT_EQ(result.err.find("cudaError"), std::string::npos) << result.err;
+    EXPECT_LACKS(result.err, "cudaError");
   }
 }
 
