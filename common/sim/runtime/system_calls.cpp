@@ -156,9 +156,10 @@ Word sleeps_of_host() { return sleeps; }
   ATOMLAB_MOVES(std::size_t, name, true, unit, bytes_at(data, unit* count),                      \
                 (void* data, std::size_t room, std::size_t unit, std::size_t count, FILE* file), \
                 (data, room, unit, count, file))
-#define ATOMLAB_ON_ANYTHING(name)                                                          \
+// The arguments are called a to g. Those that are named may point to something that the call fills.
+#define ATOMLAB_FILLS(name, ...)                                                           \
   ATOMLAB_STAND_IN(long, name, (Word a, Word b, Word c, Word d, Word e, Word f, Word g)) { \
-    for (const Word argument : {a, b, c, d}) give_up_memory_at(argument);                  \
+    for (const Word argument : {__VA_ARGS__}) give_up_memory_at(argument);                 \
     return ATOMLAB_NEXT(name)(a, b, c, d, e, f, g);                                        \
   }
 #define ATOMLAB_ON_REQUEST(name)                              \
@@ -202,10 +203,31 @@ ATOMLAB_ON_BYTES(__pread_chk, true)       ATOMLAB_ON_BYTES(__pread64_chk, true)
 ATOMLAB_MOVES(ssize_t, getrandom, true, 1, bytes_at(data, size),
               (void* data, std::size_t size, unsigned flags), (data, size, flags))
 
-ATOMLAB_ON_ANYTHING(syscall)              ATOMLAB_ON_ANYTHING(ioctl)
-ATOMLAB_ON_ANYTHING(getentropy)           ATOMLAB_ON_ANYTHING(arc4random_buf)
-ATOMLAB_ON_ANYTHING(getcwd)               ATOMLAB_ON_ANYTHING(readlink)
-ATOMLAB_ON_ANYTHING(setvbuf)
+ATOMLAB_FILLS(syscall, b, c, d)           ATOMLAB_FILLS(ioctl, c)
+ATOMLAB_FILLS(getentropy, a)              ATOMLAB_FILLS(arc4random_buf, a)
+ATOMLAB_FILLS(getcwd, a)                  ATOMLAB_FILLS(setvbuf, b)
+ATOMLAB_FILLS(readlink, b)                ATOMLAB_FILLS(readlinkat, c)
+ATOMLAB_FILLS(statx, e)                   ATOMLAB_FILLS(getdents64, b)
+ATOMLAB_FILLS(statfs, b)                  ATOMLAB_FILLS(fstatfs, b)
+ATOMLAB_FILLS(statfs64, b)                ATOMLAB_FILLS(fstatfs64, b)
+ATOMLAB_FILLS(times, a)                   ATOMLAB_FILLS(getrusage, b)
+ATOMLAB_FILLS(getrlimit, b)               ATOMLAB_FILLS(getrlimit64, b)
+ATOMLAB_FILLS(uname, a)                   ATOMLAB_FILLS(sysinfo, a)
+ATOMLAB_FILLS(sched_getaffinity, c)       ATOMLAB_FILLS(socketpair, d)
+ATOMLAB_FILLS(pipe, a)                    ATOMLAB_FILLS(pipe2, a)
+ATOMLAB_FILLS(wait, a)                    ATOMLAB_FILLS(waitpid, b)
+ATOMLAB_FILLS(wait4, b, d)                ATOMLAB_FILLS(waitid, c)
+ATOMLAB_FILLS(poll, a)                    ATOMLAB_FILLS(ppoll, a)
+ATOMLAB_FILLS(select, b, c, d)            ATOMLAB_FILLS(pselect, b, c, d)
+ATOMLAB_FILLS(epoll_wait, b)              ATOMLAB_FILLS(getsockopt, d, e)
+ATOMLAB_FILLS(accept, b, c)               ATOMLAB_FILLS(accept4, b, c)
+ATOMLAB_FILLS(getsockname, b, c)          ATOMLAB_FILLS(getpeername, b, c)
+#if __GLIBC_PREREQ(2, 33)  // an older one does not export these
+ATOMLAB_FILLS(stat, b)                    ATOMLAB_FILLS(stat64, b)
+ATOMLAB_FILLS(fstat, b)                   ATOMLAB_FILLS(fstat64, b)
+ATOMLAB_FILLS(lstat, b)                   ATOMLAB_FILLS(lstat64, b)
+ATOMLAB_FILLS(fstatat, c)                 ATOMLAB_FILLS(fstatat64, c)
+#endif
 ATOMLAB_ON_REQUEST(aio_read)              ATOMLAB_ON_REQUEST(aio_read64)
 
 ATOMLAB_SLEEPS(sleep)                     ATOMLAB_SLEEPS(usleep)

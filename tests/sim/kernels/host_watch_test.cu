@@ -3,9 +3,14 @@
 
 #include <fcntl.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/times.h>
 #include <sys/uio.h>
+#include <sys/utsname.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <array>
@@ -287,6 +292,30 @@ TEST_F(HostWrites, OfTheSystemSucceedAndAreKnown) {
   EXPECT_TRUE(is_set(0, bytes));
   std::fclose(file);
   for (const int end : sockets) close(end);
+}
+
+TEST_F(HostWrites, OfAStructThatTheSystemFillsSucceedAndAreKnown) {
+  const int zeros = open("/dev/zero", O_RDONLY);
+  const std::vector<std::function<long(void*)>> calls{
+      [](void* to) { return stat(".", static_cast<struct stat*>(to)); },
+      [&](void* to) { return fstat(zeros, static_cast<struct stat*>(to)); },
+      [](void* to) { return fstatat(AT_FDCWD, ".", static_cast<struct stat*>(to), 0); },
+      [](void* to) { return statfs(".", static_cast<struct statfs*>(to)); },
+      [](void* to) { return getrusage(RUSAGE_SELF, static_cast<rusage*>(to)); },
+      [](void* to) { return getrlimit(RLIMIT_STACK, static_cast<rlimit*>(to)); },
+      [](void* to) { return times(static_cast<tms*>(to)); },
+      [](void* to) { return uname(static_cast<utsname*>(to)); },
+      [](void* to) {
+        auto* const ends = static_cast<int*>(to);
+        return pipe(ends) != 0 ? -1 : close(ends[0]) | close(ends[1]);
+      }};
+  for (std::size_t n = 0; n < calls.size(); ++n) {
+    SCOPED_TRACE(n);
+    renew(size);
+    EXPECT_NE(calls[n](memory), -1);
+    EXPECT_TRUE(is_set(0, 8));
+  }
+  close(zeros);
 }
 
 }  // namespace
