@@ -1,8 +1,8 @@
 // sums[keys[i]] += values[i] for a whole array, with the same bits on every run.
 //
 // Each bin's sum is kept in integers, whose order of adding cannot matter. One kernel surveys the
-// values' exponents, one plans and clears the integers that those need, one finds each bin's
-// greatest value if the plan asks for it, one adds, and one rounds.
+// values' exponents, one plans and clears the integers that those need, up to two find each
+// bin's greatest value if the plan asks for it, one adds, and one rounds.
 #pragma once
 
 #include "detail/launch.cuh"
@@ -86,7 +86,10 @@ cudaError_t scatter_add(const Scatter<Key>& job, cudaStream_t stream) {
   const std::size_t stretches = blocks_for(job.size, 4, 1);
   status = launch(survey_kernel<Key>, {surveys, scatter_threads}, stream, job);
   then(plan_kernel<Key>, {blocks_for(job.bins, 1, 2), most_surveys}, surveys);
-  if (job.may_be_by_bin()) then(find_leaders_kernel<Key>, {stretches, scatter_threads});
+  if (job.may_be_by_bin()) {
+    then(find_leaders_kernel<Key>, {stretches, scatter_threads});
+    if (!job.is_sparse) then(pack_leaders_kernel<Key>, {blocks_for(job.bins, 1, 4), 512});
+  }
   then(add_kernel<Key>, {stretches, scatter_threads, SumCache::bytes_for(slot_bits)}, slot_bits);
   then(round_kernel<Key>, {places / 512 + 1, 256});
   return status;

@@ -61,9 +61,13 @@ struct Scatter {
   __device__ unsigned bin_at(unsigned place) const { return is_sparse ? keys[place] : place; }
   __device__ Sum* cells() const { return reinterpret_cast<Sum*>(header + 1); }
 
-  // A sparse job keeps a byte for each pair after its cells: a leader's exponent, or else 0.
+  // A plan by bin keeps a byte after its cells for each place: its leader's exponent, or else 0.
   __device__ unsigned char* leading_exponents(const Bands& bands) const {
-    return reinterpret_cast<unsigned char*>(cells() + bands.count * size);
+    return reinterpret_cast<unsigned char*>(cells() + std::size_t{cells_in_band()} * bands.count);
+  }
+  // Such a plan has a single band.
+  __device__ bool packs_leaders(const ScatterPlan& plan) const {
+    return plan.is_by_bin && !is_sparse;
   }
 
   __host__ __device__ bool fits(int bands, std::size_t room) const {
@@ -129,6 +133,12 @@ __device__ void for_each_pair(const Scatter<Key>& job, LookUp look_up, Visit vis
     const Pair pair{i, unsigned(job.keys[i]), job.values[i]};
     visit(pair, look_up(pair));
   }
+}
+
+template <int depth, class Key, class Visit>
+__device__ void for_each_pair(const Scatter<Key>& job, Visit visit) {
+  for_each_pair<depth>(
+      job, [](const Pair&) { return Leader{}; }, [&](const Pair& pair, Leader) { visit(pair); });
 }
 
 }  // namespace atomlab::atomics::detail

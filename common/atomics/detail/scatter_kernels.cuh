@@ -1,8 +1,6 @@
 // The kernels of scatter_add, in the order in which they run.
 #pragma once
 
-#include <cuda/atomic>
-
 #include "launch.cuh"
 #include "offer_filter.cuh"
 #include "reduce_block.cuh"
@@ -41,7 +39,8 @@ __global__ void __launch_bounds__(most_surveys) plan_kernel(Scatter<Key> job, un
     if (blockIdx.x == 0) job.header->plan = plan;
   }
   __syncthreads();
-  clear_backwards(job.cells(), std::size_t{job.cells_in_band()} * plan.bands.count);
+  if (!job.packs_leaders(plan))
+    clear_backwards(job.cells(), std::size_t{job.cells_in_band()} * plan.bands.count);
   if (plan.is_by_bin) clear_backwards(job.sums, job.bins);
 }
 
@@ -52,22 +51,27 @@ __global__ void __launch_bounds__(scatter_threads, 1) find_leaders_kernel(Scatte
   wait_for_predecessor();
   if (!job.header->plan.is_by_bin) return;
 
-  const auto leader_of = [&](const Pair& pair) {
-    return cuda::atomic_ref<unsigned, cuda::thread_scope_device>(job.sums[pair.key]);
-  };
-  // Of a bin's many pairs few ever lead, and a load costs less than an atomic.
-  const bool looks_first = job.size / 4 >= job.bins;
-  const auto to_beat = [&](const Pair& pair) {
-    if (pair.key >= job.bins || is_zero(pair.value) ||
-        !filter.admits(pair.key, exponent_of(pair.value)))
-      return Leader::of(not_finite, 0);
-    return Leader{looks_first ? leader_of(pair).load(cuda::memory_order_relaxed) : 0};
-  };
-  for_each_pair<2>(job, to_beat, [&](const Pair& pair, Leader leader) {
+  // Loading the leader first would save most atomics, but such a load costs nearly as much as one.
+  for_each_pair<2>(job, [&](const Pair& pair) {
     const int exponent = exponent_of(pair.value);
-    if (exponent > leader.exponent())
+    if (pair.key < job.bins && !is_zero(pair.value) && filter.admits(pair.key, exponent))
       atomicMax(&job.sums[pair.key], Leader::of(exponent, job.is_sparse ? pair.index : 0).word);
   });
+}
+
+// A byte for each bin fits in the L2 cache beside the cells, where a word may not. The cells are
+// cleared only now, so that they are still there when the adding begins.
+template <class Key>
+__global__ void pack_leaders_kernel(Scatter<Key> job) {
+  wait_for_predecessor();
+  const ScatterPlan plan = job.header->plan;
+  if (!job.packs_leaders(plan)) return;
+#pragma unroll 8
+  for (unsigned bin = blockIdx.x * blockDim.x + threadIdx.x; bin < job.bins;
+       bin += gridDim.x * blockDim.x) {
+    job.leading_exponents(plan.bands)[bin] = Leader{__ldcs(&job.sums[bin])}.exponent();
+    job.cells()[bin] = 0;
+  }
 }
 
 template <class Key>
@@ -80,20 +84,20 @@ __global__ void __launch_bounds__(scatter_threads)
   const unsigned reciprocal = plan.bands.reciprocal();
 
   if (plan.is_by_bin) {
+    unsigned char* const exponents = job.leading_exponents(plan.bands);
     const auto leader_of = [&](const Pair& pair) {
-      return Leader{pair.key < job.bins ? job.sums[pair.key] : 0};
+      if (pair.key >= job.bins) return Leader{};
+      return job.is_sparse ? Leader{job.sums[pair.key]} : Leader::of(exponents[pair.key], 0);
     };
     for_each_pair<2>(job, leader_of, [&](const Pair& pair, Leader leader) {
       const unsigned place = job.is_sparse ? leader.index() : pair.key;
-      if (job.is_sparse)
-        job.leading_exponents(plan.bands)[pair.index] = place == pair.index ? leader.exponent() : 0;
+      if (job.is_sparse) exponents[pair.index] = place == pair.index ? leader.exponent() : 0;
       if (pair.key >= job.bins || is_zero(pair.value)) return;
       const Term term = plan.bands.from(leader.exponent()).cut_term_of(pair.value, reciprocal);
       cache.add(term.band * job.cells_in_band() + place, term.amount);
     });
   } else {
-    const auto no_leader = [](const Pair&) { return Leader{}; };
-    for_each_pair<4>(job, no_leader, [&](const Pair& pair, Leader) {
+    for_each_pair<4>(job, [&](const Pair& pair) {
       if (pair.key >= job.bins || is_zero(pair.value)) return;
       const Term term = plan.bands.term_of(pair.value, reciprocal);
       cache.add(term.band * job.bins + pair.key, term.amount);
@@ -111,8 +115,7 @@ __global__ void round_kernel(Scatter<Key> job) {
        i += gridDim.x * blockDim.x) {
     Bands bands = plan.bands;
     if (plan.is_by_bin) {
-      const int top =
-          job.is_sparse ? job.leading_exponents(bands)[i] : Leader{job.sums[i]}.exponent();
+      const int top = job.leading_exponents(bands)[i];
       if (top == 0) continue;
       bands = bands.from(top);
     }
