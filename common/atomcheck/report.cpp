@@ -61,16 +61,29 @@ std::string reruns_text(const sim::Record& record, const sim::Settings& settings
       settings.weak_reruns ? " with weak memory" : "");
 }
 
-// What beginners' calls most often fail for.
-std::string usual_cause(const sim::FailedCall& call) {
-  using Mistake = sim::FailedCall::Mistake;
-  if (call.mistake == Mistake::configuration) {
-    return fmt::format(". A launch needs at least one block, of 1 to {} threads",
-                       sim::default_device.threads_per_block);
-  }
-  if (call.error == "cudaErrorLaunchOutOfResources") {
-    return ". The block's threads together need more registers than a block may have. Launch "
-           "smaller blocks, or give the kernel __launch_bounds__ with the block's size";
+// The error's name seldom says why a launch was rejected.
+std::string cause_of(const sim::FailedCall& call) {
+  using enum sim::FailedCall::Mistake;
+  switch (call.mistake) {
+    case configuration:
+      return fmt::format(". A launch needs at least one block, of 1 to {} threads",
+                         sim::default_device.threads_per_block);
+    case shared_memory:
+      return ". The block asks for more shared memory than the kernel may have. That is 48 KiB in "
+             "all, unless cudaFuncSetAttribute has changed its "
+             "cudaFuncAttributeMaxDynamicSharedMemorySize";
+    case launch_bounds: return ". The kernel's __launch_bounds__ do not allow a block of this size";
+    case registers:
+      return ". The block's threads together need more registers than a block may have. Launch "
+             "smaller blocks, or give the kernel __launch_bounds__ with the block's size";
+    case cluster:
+      return ". The cluster's size must be one that the kernel and the GPU allow, and must divide "
+             "the grid's";
+    case not_resident:
+      return ". All the blocks of a cooperative launch must fit on the GPU at once. "
+             "cudaOccupancyMaxActiveBlocksPerMultiprocessor says how many fit on each "
+             "multiprocessor";
+    case other: break;
   }
   return "";
 }
@@ -192,9 +205,8 @@ std::string Report::to_text() const {
            (choice.empty() ? "\n" : "\n\n");
   }
   for (const sim::FailedCall& call : record.failed_calls) {  // first, as they may be the cause
-    out +=
-        "note: " + text::wrap(call.name + " returned " + call.error + usual_cause(call) + ".", 6) +
-        "\n";
+    out += "note: " + text::wrap(call.name + " returned " + call.error + cause_of(call) + ".", 6) +
+           "\n";
   }
   for (const sim::Finding& finding : record.findings)
     out += sim::finding_report(finding, sources, paint) + "\n";

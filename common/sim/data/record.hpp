@@ -169,7 +169,15 @@ struct RerunCounts {
 
 struct FailedCall {
   enum class Job : std::uint8_t { other, launch };
-  enum class Mistake : std::uint8_t { other, configuration };
+  enum class Mistake : std::uint8_t {
+    other,
+    configuration,
+    shared_memory,
+    launch_bounds,
+    registers,
+    cluster,
+    not_resident
+  };
   std::string name;
   std::string error;
   Job job = Job::other;

@@ -23,25 +23,31 @@ void check_shape(const Launch& launch, const Symbol& symbol) {
   const auto lies_within = [](const Extent& extent, const std::array<unsigned, 3>& most) {
     return extent.count() != 0 && std::ranges::equal(extent.size, most, std::less_equal{});
   };
-  if (!lies_within(launch.grid, model.max_grid) || !lies_within(launch.block, model.max_block) ||
-      launch.block.count() > model.threads_per_block) {
-    Device::caller.mistake = FailedCall::Mistake::configuration;
-    throw CallFailed{CUDART_VERSION >= 13000 ? cudaErrorInvalidValue
-                                             : cudaErrorInvalidConfiguration};
-  }
-  need(launch.shared[window::dynamic_slot].size <= most_dynamic_shared(launch, symbol) &&
-       launch.static_shared_bytes <= model.shared_per_block &&
-       launch.block.count() <= launch.kernel.max_threads);
-  need(launch.kernel.required_block.value_or(launch.block.size) == launch.block.size);
-  need((launch.has_explicit_cluster || !launch.kernel.needs_cluster) &&
-           launch.cluster.count() <= launch.kernel.max_cluster_blocks.value_or(~0U),
-       cudaErrorInvalidClusterSize);
-  need(launch.block.count() <= launch.max_threads_per_block(), cudaErrorLaunchOutOfResources);
-  need(launch.cluster.count() != 0 && launch.cluster.count() <= most_blocks_in_cluster(symbol) &&
-           launch.clusters().count() * launch.cluster.count() == launch.grid.count(),
-       cudaErrorInvalidClusterSize);
-  need(!launch.cooperative || launch.grid.count() <= launch.max_resident_blocks(),
-       cudaErrorCooperativeLaunchTooLarge);
+  using Mistake = FailedCall::Mistake;
+  const auto require = [](bool holds, Mistake mistake, cudaError_t error = cudaErrorInvalidValue) {
+    if (!holds) Device::caller.mistake = mistake;
+    need(holds, error);
+  };
+  require(lies_within(launch.grid, model.max_grid) && lies_within(launch.block, model.max_block) &&
+              launch.block.count() <= model.threads_per_block,
+          Mistake::configuration,
+          CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration);
+  require(launch.shared[window::dynamic_slot].size <= most_dynamic_shared(launch, symbol) &&
+              launch.static_shared_bytes <= model.shared_per_block,
+          Mistake::shared_memory);
+  require(launch.block.count() <= launch.kernel.max_threads &&
+              launch.kernel.required_block.value_or(launch.block.size) == launch.block.size,
+          Mistake::launch_bounds);
+  require((launch.has_explicit_cluster || !launch.kernel.needs_cluster) &&
+              launch.cluster.count() <= launch.kernel.max_cluster_blocks.value_or(~0U),
+          Mistake::cluster, cudaErrorInvalidClusterSize);
+  require(launch.block.count() <= launch.max_threads_per_block(), Mistake::registers,
+          cudaErrorLaunchOutOfResources);
+  require(launch.cluster.count() != 0 && launch.cluster.count() <= most_blocks_in_cluster(symbol) &&
+              launch.clusters().count() * launch.cluster.count() == launch.grid.count(),
+          Mistake::cluster, cudaErrorInvalidClusterSize);
+  require(!launch.cooperative || launch.grid.count() <= launch.max_resident_blocks(),
+          Mistake::not_resident, cudaErrorCooperativeLaunchTooLarge);
 }
 
 cudaError_t error_for(Fault::Kind fault) {
