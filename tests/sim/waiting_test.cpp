@@ -192,6 +192,21 @@ TEST_P(Waiting, SuchAWaitIsStuckIfNobodyWrites) {
     EXPECT_EQ(run(wait_together(test, "")).fault, sim::Fault::stuck) << test;
 }
 
+TEST_P(Waiting, NoOneCellIsBlamedIfTheWaitIsOnSeveralThatDiffer) {
+  const std::string own = "L: ld.relaxed.gpu.u32 %r0, [%mine]; setp.eq.u32 %p1, %r0, 0;";
+  Cells flags(32, 1);
+  flags.back() = 0;
+  for (const std::string& test : {tests_together[0], tests_together[1]}) {
+    expect_hang(run({own + test + "@%p0 bra L;", 1, 32, flags}), "several values in cells", 1);
+    expect_hang(run({own + test + "@%p0 bra L;", 1, 32, Cells(32)}), "cells[0] (now 0)", 1);
+  }
+  expect_hang(run({own + "@%p1 bra L;", 1, 32, flags}), "cells[31] (now 0)", 1);
+  expect_hang(run({own + "ld.relaxed.gpu.u32 %r1, [%cells+124]; setp.eq.or.u32 %p1, %r1, 0, %p1; "
+                         "@%p1 bra L;",
+                   1, 1, flags}),
+              "several values in cells", 1);
+}
+
 TEST_P(Waiting, ALoopThatAdvancesOnlyInMemoryIsNoHang) {
   const std::string body =
       "L: atom.global.add.u32 %r0, [%cells], 1; setp.lt.u32 %p0, %r0, 999; @%p0 bra L;";

@@ -58,7 +58,7 @@ Diagnosis diagnose_fault(const Fault& fault, const Launch& launch) {
   const Instruction& i = launch.program.code[waits ? fault.loop->reads[0] : fault.where[0].pc];
   found.cell = cell_at(*fault.region, fault.address - fault.region->base, i.type.bytes(),
                        fault.where[0].block);
-  if (waits) found.value = value_in(*fault.region, fault.value, i);
+  if (fault.value) found.value = value_in(*fault.region, *fault.value, i);
   return found;
 }
 

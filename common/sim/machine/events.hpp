@@ -151,7 +151,7 @@ struct Fault {
   const Region* region = nullptr;
   Word address = 0;
   const WaitLoop* loop = nullptr;
-  Word value = 0;  // that the loop keeps reading
+  std::optional<Word> value;  // that the loop keeps reading, if it is one
   Word blocks_waiting_to_start = 0;
   std::string quoted;  // the program's own text: an assertion, or a function's name
 };

@@ -1,6 +1,7 @@
 #include "sim/machine/hang_monitor.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -78,6 +79,30 @@ std::vector<Lanes> lanes_in(const std::vector<Block>& blocks, Mask Warp::* state
 
 bool is_in_bounded_wait(const Program& program, Pc pc) {
   return program.wait_loops[program.code[pc].wait_loop.value()].gives_up;
+}
+
+// Whether is_meant(address, value) holds of any cell that the first of these lanes waits on.
+// Through a vote or the like, those include what its neighbours poll.
+bool awaits_any(const Program& program, const Block& block, const Lanes& lanes,
+                const std::function<bool(Word, Word)>& is_meant) {
+  const unsigned own = first_lane(lanes.mask);
+  const std::uint32_t loop = innermost_wait(block.warps[lanes.warp], own).loop;
+  const WaitLoop& shape = program.wait_loops[loop];
+  const bool is_joint = std::ranges::any_of(shape.body, [&](Pc pc) {
+    return program.code[pc].is_collective() && !program.code[pc].out.empty();
+  });
+  for (const Warp& warp : block.warps) {
+    const auto wait = std::ranges::find(warp.waits, loop, &Wait::loop);
+    if (wait == warp.waits.end()) continue;
+    const Mask among = is_joint ? wait->lanes : warp.index == lanes.warp ? lane_bit(own) : 0;
+    for (const Watch& watch : wait->watches) {
+      const auto has_it = [&](unsigned n) { return is_meant(watch.addresses[n], watch.values[n]); };
+      if (std::ranges::count(shape.reads, watch.pc) > 0 &&
+          lanes_where(watch.lanes & among, has_it) != 0)
+        return true;
+    }
+  }
+  return false;
 }
 
 Fault deadlock_of(const std::vector<Block>& blocks) {
@@ -256,7 +281,12 @@ Fault HangMonitor::fault_of(Fault::Kind kind, MemoryModel& memory, std::vector<B
   if (awaited == nullptr) return fault;
   fault.address = awaited->addresses[lane];
   fault.region = memory.region_at(block, warp, lane, fault.address);
-  fault.value = awaited->values[lane];
+  // If it waits on several cells that differ, nothing says which one holds it up.
+  const auto differs = [&](Word address, Word value) {
+    return address != fault.address && value != awaited->values[lane] &&
+           memory.region_at(block, warp, lane, address) == fault.region;
+  };
+  if (!awaits_any(launch_->program, block, lanes, differs)) fault.value = awaited->values[lane];
   return fault;
 }
 

@@ -65,9 +65,9 @@ class Phrases {
 
   Advice poll(const char* lesson, const std::string& why = all_wait,
               const char* fix = check_the_writer) const {
-    const std::string subject = found_.cell && found_.value
-                                    ? fmt::format("{} (now {})", cell(), name_of(*found_.value))
-                                    : "a value";
+    std::string subject = found_.cell ? "several values in " + found_.cell->region : "a value";
+    if (found_.cell && found_.value)
+      subject = fmt::format("{} (now {})", cell(), name_of(*found_.value));
     const bool gave_up = found_.has_given_up();
     return {
         fmt::format("{} in a loop that polls {}, which no running thread will change",
