@@ -40,7 +40,7 @@ add_library(atomlab_sim_cold OBJECT
   session/side_run.cpp session/simulator.cpp
   streams/dependency_watch.cpp streams/host_instruction.cpp streams/host_trace.cpp streams/page_guard.cpp
   streams/unset_pages.cpp streams/work_queue.cpp
-  undefined/propagation.cpp)
+  undefined/bit_fields.cpp undefined/propagation.cpp)
 target_link_libraries(atomlab_sim_cold PRIVATE atomlab_sim_report)
 target_compile_options(atomlab_sim_cold PRIVATE -Og)
 

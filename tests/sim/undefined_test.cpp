@@ -1,8 +1,11 @@
 #include <gtest/gtest.h>
 
+#include <functional>
+#include <map>
 #include <random>
 
 #include "sim/support.hpp"
+#include "sim/undefined/partial.hpp"
 #include "sim/undefined/written.hpp"
 #include "support/workload.hpp"
 
@@ -119,6 +122,57 @@ TEST(Undefined, ARangeHasAWrittenByteIfOneOfItsBytesIs) {
   }
 }
 
+// Against every value that two 4-bit numbers with unknown bits can have.
+TEST(Undefined, TheRulesForPartlyKnownNumbersAreExact) {
+  using sim::Op, sim::Word;
+  const std::map<Op, std::function<Word(Word, Word)>> operations{{Op::bit_and, std::bit_and{}},
+                                                                 {Op::bit_or, std::bit_or{}},
+                                                                 {Op::bit_xor, std::bit_xor{}},
+                                                                 {Op::add, std::plus{}},
+                                                                 {Op::sub, std::minus{}}};
+  for (unsigned seed = 1; seed <= workload(2000); ++seed) {
+    std::mt19937 random(seed);
+    const auto draw = [&] { return sim::Partial{random() % 16, random() % 16 & random()}; };
+    const sim::Partial x = draw(), y = draw();
+    const sim::Type type{seed % 2 == 0 ? sim::Type::signed_int : sim::Type::unsigned_int, 4};
+    std::map<Op, Word> varying;
+    unsigned relations = 0;
+    for (Word garbage = 0; garbage < 256; ++garbage) {
+      const Word a = x.least() | (garbage & x.unknown), b = y.least() | (garbage >> 4 & y.unknown);
+      for (const auto& [op, apply] : operations)
+        varying[op] |= apply(a, b) ^ apply(x.value, y.value);
+      const auto order = std::int64_t(sim::extend(a, type)) <=> std::int64_t(sim::extend(b, type));
+      relations |= std::is_lt(order) ? sim::less : std::is_gt(order) ? sim::greater : sim::equal;
+    }
+    for (const auto& [op, bits] : varying) ASSERT_EQ(sim::unknown_bits(op, x, y), bits) << seed;
+    ASSERT_EQ(sim::possible_relations(x, y, type), relations) << seed;
+  }
+}
+
+TEST(Undefined, StaysInItsOwnHalfOfAPair) {
+  const std::string high_half = "and.b32 %r0, %r0, 0xffff0000;";
+  const std::string keep_low = "and.b32 %r1, %r2, 0xffff;" + keep;
+  const std::string keep_high = "shr.u32 %r1, %r2, 16;" + keep;
+  for (const std::string& pair : {high_half + "add.f16x2 %r2, %r0, %r0;",
+                                  std::string("cvt.rn.f16x2.f32 %r2, %r0, 0f3F800000;")}) {
+    EXPECT_EQ(use_in(pair + keep_low), std::nullopt) << pair;
+    EXPECT_EQ(use_in(pair + keep_high), Use::result) << pair;
+  }
+}
+
+TEST(Undefined, AnAtomicSettlesTheBitsThatItForces) {
+  const std::string each_own_bit = "shl.b32 %r2, 1, %t; red.shared.or.b32 [tile], %r2; bar.sync 0;";
+  const auto is_clean = [&](unsigned threads) {
+    return run({".shared .align 4 .b8 tile[4];" + each_own_bit + "ld.shared.u32 %r1, [tile];" +
+                    keep,
+                1, threads, Cells(32)},
+               {})
+        .record.findings.empty();
+  };
+  EXPECT_TRUE(is_clean(32));
+  EXPECT_FALSE(is_clean(31));
+}
+
 std::string random_arithmetic(unsigned seed) {
   std::mt19937 random(seed);
   const auto pick = [&](const std::vector<std::string>& from) {
@@ -154,16 +208,18 @@ std::string random_arithmetic(unsigned seed) {
             .append(pick({", 0x5410", ", 0x7777"}));
         break;
       case 3:
-        text.append("setp.lt.u32 %p0, ")
+        text.append(pick({"setp.lt.u32", "setp.ge.s32", "setp.eq.u32"}))
+            .append(" %p0, ")
             .append(a)
-            .append(", 100; selp.b32")
+            .append(pick({", 100", ", 256", ", %r3"}))
+            .append("; selp.b32")
             .append(to)
             .append(b)
             .append(", 1, %p0");
         break;
       default:
-        text.append(pick({"and.b32", "and.b32", "or.b32", "xor.b32", "add.u32", "mul.lo.u32",
-                          "min.u32"}))
+        text.append(pick({"and.b32", "and.b32", "or.b32", "xor.b32", "add.u32", "sub.u32",
+                          "mul.lo.u32", "mul.hi.s32", "min.u32", "add.f16x2"}))
             .append(to)
             .append(a)
             .append(", ")

@@ -416,6 +416,7 @@ Advice advice_for_cause(const Finding& finding) {
     case Cause::unset_shared_memory:
     case Cause::unset_global_memory:
     case Cause::unset_local_memory:
+    case Cause::unset_local_slots:
     case Cause::unset_variable:
     case Cause::computes_with_nan:
     case Cause::unwritten_results:

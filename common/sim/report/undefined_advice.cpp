@@ -38,6 +38,12 @@ Advice advise_on_undefined_values(const Finding& finding) {
                           use),
               "A variable that is declared inside a function is not cleared.",
               "Give it a value where it is declared, as in int bins[8] = {};"};
+    case Cause::unset_local_slots:
+      return {"the host is given slots of a thread's own array that nothing has written",
+              "A variable that is declared inside a function is not cleared, and the thread has "
+              "set only a part of this one. That is harmless only if the host ignores the rest.",
+              "Check the bounds of the loop that fills it. If some slots are spare, give the "
+              "array a value where it is declared, as in int found[8] = {};"};
     case Cause::unset_variable:
       return {fmt::format("a variable that nothing has set is used here, and {}", use),
               "A variable or an array that is declared inside a function is not cleared. On a GPU "

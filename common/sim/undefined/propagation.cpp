@@ -1,5 +1,7 @@
 #include "sim/undefined/propagation.hpp"
 
+#include <bit>
+
 namespace atomlab::sim {
 namespace {
 
@@ -53,16 +55,53 @@ Word result_bits(const Instruction& i) {
   return bits == 0 ? ~Word{0} : low_bits(std::min(bits, 64U));
 }
 
-// A defined 0 settles a bit of an and, and a defined 1 a bit of an or.
-std::optional<Word> bit_by_bit(const Active& a, unsigned lane,
-                               const std::vector<UndefinedRow>& in) {
-  const Op op = a.instruction->op;
-  if (op == Op::bit_not) return in[0][lane].bits;
-  if (!is_one_of(op, Op::bit_and, Op::bit_or, Op::bit_xor)) return std::nullopt;
-  const Word x = in[0][lane].bits, y = in[1][lane].bits;
-  if (op == Op::bit_xor) return x | y;
-  const Word flip = op == Op::bit_or ? ~Word{0} : 0;
-  return (x | y) & (x | (a.in(0)[lane] ^ flip)) & (y | (a.in(1)[lane] ^ flip));
+// One lane's inputs.
+struct Inputs {
+  const Active& active;
+  const std::vector<UndefinedRow>& undefined;
+  unsigned lane;
+
+  Partial operator[](std::size_t n) const {
+    return n < undefined.size() ? Partial{active.in(n)[lane], undefined[n][lane].bits} : Partial{};
+  }
+};
+
+// The two halves of a pair do not meet: each is undefined if any bit that it is made from is.
+Word by_halves(Word high, Word low, Type pair) {
+  const Word half = low_bits(pair.bits);
+  return (high != 0 ? half << pair.bits : 0) | (low != 0 ? half : 0);
+}
+
+// The undefined bits of a computed result: all of them, unless a rule says better.
+Word undefined_bits(const Instruction& i, const Inputs& in) {
+  constexpr Word all = ~Word{0};
+  const Word any = in[0].unknown | in[1].unknown | in[2].unknown;
+  if (i.type.pair && i.op == Op::cvt && i.in.size() == 2)
+    return by_halves(in[0].unknown, in[1].unknown, i.type);
+  if (i.type.pair && i.source_type.pair && !is_one_of(i.op, Op::setp, Op::set))
+    return by_halves(any >> i.source_type.bits, any & low_bits(i.source_type.bits), i.type);
+  if (i.source_type.is_float() || i.source_type.pair || i.saturate) return all;
+  if (is_one_of(i.op, Op::setp, Op::set)) {
+    const unsigned possible = possible_relations(in[0], in[1], i.source_type);
+    return in[2].unknown == 0 && is_one_of(possible & i.relations, 0U, possible) ? 0 : all;
+  }
+  if (i.op == Op::bit_not) return in[0].unknown;
+  if (i.op == Op::neg) return unknown_bits(Op::sub, {}, in[0]).value();
+  if (!is_one_of(i.op, Op::mul, Op::mad)) return unknown_bits(i.op, in[0], in[1]).value_or(all);
+  if (in[0].most() == 0 || in[1].most() == 0) return in[2].unknown;
+  return i.mode == Mode::hi ? all : any | -any;
+}
+
+// Whether the undefined bits go through as they are, as those below a bit-field do when it is
+// increased.
+bool keeps_undefined_bits(const Instruction& i, const Inputs& in) {
+  if (is_one_of(i.op, Op::bit_and, Op::bit_or, Op::bit_xor, Op::bit_not)) return true;
+  if (i.op != Op::add || i.type.is_float()) return false;
+  const auto lies_below = [&](Partial x, Partial y) {
+    const unsigned reach = std::bit_width(x.unknown);
+    return reach < i.type.bits && y.unknown == 0 && (y.value & low_bits(reach)) == 0;
+  };
+  return lies_below(in[0], in[1]) || lies_below(in[1], in[0]);
 }
 
 }  // namespace
@@ -72,8 +111,6 @@ std::vector<UndefinedRow> propagate(const Active& a, Mask lanes,
   const Instruction& i = *a.instruction;
   const std::size_t moved = moved_inputs(i);
   const std::vector<Row> rows = moved > 0 ? move_like(a, lanes, inputs) : std::vector<Row>{};
-  const bool carries_upwards = !i.type.is_float() && !i.saturate && i.mode != Mode::hi &&
-                               is_one_of(i.op, Op::add, Op::sub, Op::mul, Op::mad, Op::neg);
   std::vector<UndefinedRow> outputs(i.out.size());
   for_each_lane(lanes, [&](unsigned lane) {
     Undefined any, steering;
@@ -81,20 +118,34 @@ std::vector<UndefinedRow> propagate(const Active& a, Mask lanes,
       any.add(inputs[n][lane]);
       if (n >= moved) steering.add(inputs[n][lane]);
     }
-    const std::optional<Word> exact = bit_by_bit(a, lane, inputs);
+    const Inputs in{a, inputs, lane};
     for (std::size_t n = 0; n < outputs.size(); ++n) {
       Undefined& result = outputs[n][lane];
-      if (exact) {
-        result = any.with(*exact);
-      } else if (steering.bits == 0) {
+      if (steering.bits == 0) {
         result = any.with(moved > 0 ? rows[n][lane] : 0);
+      } else if (moved > 0) {
+        result = {~Word{0}, steering.origin};
       } else {
-        result = {carries_upwards ? any.bits | -any.bits : ~Word{0}, steering.origin};
+        result = {undefined_bits(i, in), any.origin,
+                  any.may_be_padding && keeps_undefined_bits(i, in)};
       }
       result.bits &= result_bits(i);
     }
   });
   return outputs;
+}
+
+Word undefined_after_atomic(const Instruction& i, Partial cell, Partial operand) {
+  const Word any = cell.unknown | operand.unknown, whole = any != 0 ? ~Word{0} : 0;
+  if (i.type.pair) return by_halves(any >> i.type.bits, any & low_bits(i.type.bits), i.type);
+  if (i.type.is_float()) return whole;
+  switch (i.mode) {
+    case Mode::bit_and: return unknown_bits(Op::bit_and, cell, operand).value();
+    case Mode::bit_or: return unknown_bits(Op::bit_or, cell, operand).value();
+    case Mode::bit_xor: return unknown_bits(Op::bit_xor, cell, operand).value();
+    case Mode::add: return unknown_bits(Op::add, cell, operand).value();
+    default: return whole;
+  }
 }
 
 }  // namespace atomlab::sim

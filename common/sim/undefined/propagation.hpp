@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/machine/active.hpp"
+#include "sim/undefined/partial.hpp"
 #include "sim/undefined/written.hpp"
 
 namespace atomlab::sim {
@@ -15,5 +16,8 @@ using UndefinedRow = std::array<Undefined, warp_size>;
 // for each output, which means something in `lanes`.
 std::vector<UndefinedRow> propagate(const Active& active, Mask lanes,
                                     const std::vector<UndefinedRow>& inputs);
+
+// Those that an atomic leaves in its cell, if it computes with the cell and one operand.
+Word undefined_after_atomic(const Instruction& i, Partial cell, Partial operand);
 
 }  // namespace atomlab::sim

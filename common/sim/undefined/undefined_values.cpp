@@ -6,6 +6,7 @@
 
 #include "sim/analysis/evidence.hpp"
 #include "sim/ptx/flow.hpp"
+#include "sim/undefined/bit_fields.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -29,9 +30,11 @@ bool is_partly_written(const WrittenBytes& written, std::size_t offset, const In
 }
 
 // A structure is often copied in pieces, of which some hold only padding or spare room. So is a
-// string's buffer. Nothing says how large one is, so any set byte nearby may belong to it.
+// string's buffer. Nothing says how large one is, so a set byte may belong to it: any at all, where
+// the region is known to hold structures, and otherwise one nearby.
 bool may_be_spare_room(const WrittenBytes& written, const Region& region, std::size_t offset) {
   constexpr std::size_t reach = 256;
+  if (region.number_bytes == 0U) return written.has_any_written();
   const bool holds_numbers = region.number_bytes ? *region.number_bytes > 1 : !region.anonymous;
   return !holds_numbers &&
          written.has_any_written(offset - std::min(offset, reach), offset + reach);
@@ -70,6 +73,12 @@ std::uint32_t UndefinedValues::new_origin(Pc pc, ThreadId thread, Cause cause,
     return Origins::Origin{finding_in(*launch_, diagnosis, {site_of(*launch_, pc, thread)}),
                            &source, access == nullptr && launch_->program.is_deep_in_library(pc)};
   });
+}
+
+bool UndefinedValues::sets_a_field(Pc load) {
+  const auto [known, is_new] = field_loads_.try_emplace(&launch_->program.code[load]);
+  if (is_new) known->second = loads_to_set_a_field(launch_->program, load);
+  return known->second;
 }
 
 void UndefinedValues::report(const Undefined& value, Use use, const Lanes& user) {
@@ -159,10 +168,12 @@ Undefined UndefinedValues::read(const Access& access, unsigned lane, const Writt
   if (unset == 0 || (is_shared && i.op == Op::load && program.locations[i.location].in_library))
     return value;
   const Cause cause = is_shared ? Cause::unset_shared_memory : Cause::unset_global_memory;
-  const bool may_take_structure = i.op == Op::load || (i.is_cas() && !i.in[1].constant);
+  const bool may_take_structure =
+      i.op == Op::load || i.stands_for == StandsFor::load || (i.is_cas() && !i.in[1].constant);
   value.add({unset, new_origin(access.lanes.pc, access.lanes.thread(lane), cause, &access),
              (may_take_structure && is_partly_written(written, cell.offset, i)) ||
-                 (i.op == Op::load && may_be_spare_room(written, *cell.region, cell.offset))});
+                 (i.op == Op::load && may_be_spare_room(written, *cell.region, cell.offset)) ||
+                 (cell.region->number_bytes.value_or(0) <= 1 && sets_a_field(access.lanes.pc))});
   return value;
 }
 
@@ -193,8 +204,12 @@ void UndefinedValues::follow(const Access& access, unsigned lane) {
   if (i.op == Op::atomic) {
     Undefined result = i.mode == Mode::exch ? Undefined{} : old;
     for (std::size_t n = 1; n < i.in.size(); ++n) result.add(input(n));
-    const bool only_moves = is_one_of(i.mode, Mode::exch, Mode::cas);
-    if (!only_moves && result.bits != 0) result = {~Word{0}, result.origin};
+    if (!is_one_of(i.mode, Mode::exch, Mode::cas) && i.stands_for != StandsFor::load) {
+      const std::size_t n = 1 + access.element;
+      result = {undefined_after_atomic(i, {access.before[lane], old.bits},
+                                       {a.in(n)[lane], input(n).bits}),
+                result.origin};
+    }
     write(access, lane, result);
   }
   if (i.out.empty() || old.bits == 0) return;
@@ -233,7 +248,7 @@ void UndefinedValues::on_local_access(const Active& a, Mask lanes, const Row& ad
     // CUB reads the unused ends of its threads' arrays.
     if (unwritten != 0 && !launch_->program.locations[i.location].in_library &&
         !is_in_an_argument(a, lane, addresses[lane]))
-      load_unset_local(a, lane, unwritten, written.has_written_any(lane));
+      load_unset_local(a, lane, unwritten, written.has_written_any(lane) || sets_a_field(a.pc));
   });
 }
 

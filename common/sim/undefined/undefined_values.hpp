@@ -53,6 +53,7 @@ class UndefinedValues : public Listener {
   void run(const Active& active, Mask lanes, WarpValues& values);
   void access_local(const Active& active, Mask lanes, WarpValues& values);
   std::uint32_t new_origin(Pc pc, ThreadId thread, Cause cause, const Access* access);
+  bool sets_a_field(Pc load);
   void report(const Undefined& value, Use use, const Lanes& user);
   void report_any(const Active& active, Operand operand, Mask lanes, Use use);
 
@@ -61,6 +62,7 @@ class UndefinedValues : public Listener {
   const Launch* launch_ = nullptr;
   State state_;
   std::map<const Function*, std::set<std::uint32_t>> swapped_registers_;
+  std::map<const Instruction*, bool> field_loads_;
   std::vector<std::pair<const Instruction*, Finding>> found_;  // by the origin's instruction
 };
 

@@ -41,7 +41,8 @@ void WrittenBytes::store(std::size_t offset, unsigned size, const Undefined& val
   }
 }
 
-std::vector<std::uint32_t> WrittenBytes::results(std::size_t offset, std::size_t size) const {
+std::vector<std::uint32_t> WrittenBytes::results(std::size_t offset, std::size_t size,
+                                                 bool may_be_padding) const {
   std::vector<std::uint32_t> origins;
   std::set<std::uint32_t> known{0};
   for (auto chunk = stored_.lower_bound(offset / chunk_bytes);
@@ -49,7 +50,7 @@ std::vector<std::uint32_t> WrittenBytes::results(std::size_t offset, std::size_t
     for (std::size_t n = 0; n < chunk_bytes; ++n) {
       const std::size_t at = chunk->first * chunk_bytes + n;
       const Byte stored = chunk->second[n];
-      if (at - offset < size && !is_written(at) && stored.may_be_padding == 0 &&
+      if (at - offset < size && !is_written(at) && (stored.may_be_padding != 0) == may_be_padding &&
           known.insert(stored.origin).second)
         origins.push_back(stored.origin);
     }
@@ -99,6 +100,14 @@ std::vector<Finding> WrittenMemory::take_results(const Region& region, std::size
   WrittenBytes& bytes = of(region);
   bytes.is_unread = false;
   add_findings(bytes.results(offset, size), findings);
+  // Numbers have no padding, so these are the unset slots of an array that was set in part.
+  if (region.number_bytes.value_or(0) > 1) {
+    for (const std::uint32_t origin : bytes.results(offset, size, true)) {
+      if (origins()[origin].finding.diagnosis.cause != Cause::unset_local_memory) continue;
+      add_findings({origin}, findings);
+      findings.back().diagnosis.cause = Cause::unset_local_slots;
+    }
+  }
   if (region.host_visible) bytes.accept_results();  // since the host may overwrite them unseen
   return findings;
 }

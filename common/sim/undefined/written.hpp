@@ -35,10 +35,11 @@ class WrittenBytes {
       : size_(size), bits_(is_set ? 0 : (size + 63) / 64), unwritten_(is_set ? 0 : size) {}
 
   bool is_full() const { return unwritten_ == 0; }
-  bool is_untouched() const { return unwritten_ == size_ && !has_results(); }
+  bool is_untouched() const { return !has_any_written() && !has_results(); }
   bool is_written(std::size_t at) const {
     return is_full() || (bits_[at / 64] >> at % 64 & 1) != 0;
   }
+  bool has_any_written() const { return unwritten_ != size_; }
   bool has_any_written(std::size_t from, std::size_t end) const;
   // Whether these bytes, which lie within an aligned 64, were all written. If it `writes`, they are
   // now. It must not have been full from the start.
@@ -55,8 +56,10 @@ class WrittenBytes {
 
   Undefined byte(std::size_t at) const;
   void store(std::size_t offset, unsigned size, const Undefined& value);
-  // The origins of the undefined values that kernels have left in these bytes, but for padding.
-  std::vector<std::uint32_t> results(std::size_t offset, std::size_t size) const;
+  // The origins of the undefined values that kernels have left in these bytes: of those that may be
+  // padding, or of the others.
+  std::vector<std::uint32_t> results(std::size_t offset, std::size_t size,
+                                     bool may_be_padding = false) const;
   // From now on, all that kernels have left counts as defined.
   void accept_results();
   bool has_results() const { return !stored_.empty(); }
