@@ -211,7 +211,7 @@ ATOMLAB_FILLS(statx, e)                   ATOMLAB_FILLS(getdents64, b)
 ATOMLAB_FILLS(statfs, b)                  ATOMLAB_FILLS(fstatfs, b)
 ATOMLAB_FILLS(statfs64, b)                ATOMLAB_FILLS(fstatfs64, b)
 ATOMLAB_FILLS(times, a)                   ATOMLAB_FILLS(getrusage, b)
-ATOMLAB_FILLS(getrlimit, b)               ATOMLAB_FILLS(getrlimit64, b)
+// Not getrlimit: ASan calls it while it starts, when code that it has instrumented cannot run yet.
 ATOMLAB_FILLS(uname, a)                   ATOMLAB_FILLS(sysinfo, a)
 ATOMLAB_FILLS(sched_getaffinity, c)       ATOMLAB_FILLS(socketpair, d)
 ATOMLAB_FILLS(pipe, a)                    ATOMLAB_FILLS(pipe2, a)

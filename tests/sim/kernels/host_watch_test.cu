@@ -302,7 +302,6 @@ TEST_F(HostWrites, OfAStructThatTheSystemFillsSucceedAndAreKnown) {
       [](void* to) { return fstatat(AT_FDCWD, ".", static_cast<struct stat*>(to), 0); },
       [](void* to) { return statfs(".", static_cast<struct statfs*>(to)); },
       [](void* to) { return getrusage(RUSAGE_SELF, static_cast<rusage*>(to)); },
-      [](void* to) { return getrlimit(RLIMIT_STACK, static_cast<rlimit*>(to)); },
       [](void* to) { return times(static_cast<tms*>(to)); },
       [](void* to) { return uname(static_cast<utsname*>(to)); },
       [](void* to) {
