@@ -160,6 +160,18 @@ TEST(Undefined, StaysInItsOwnHalfOfAPair) {
   }
 }
 
+TEST(Undefined, DropsOutOfADotProductWhereItsWeightIsZero) {
+  const auto use_of = [](const std::string& product) {
+    return use_in("shl.b32 %r0, %r0, 24; or.b32 %r0, %r0, 0x102030;" + product + keep);
+  };
+  EXPECT_EQ(use_of("dp4a.u32.u32 %r1, %r0, 0x001d964d, 0;"), std::nullopt);
+  EXPECT_EQ(use_of("dp4a.u32.u32 %r1, %r0, 0x011d964d, 0;"), Use::result);
+  EXPECT_EQ(use_of("dp4a.u32.u32 %r1, %r0, 0x001d964d, %r0;"), Use::result);
+  EXPECT_EQ(use_of("dp2a.lo.u32.u32 %r1, 0x00050007, %r0, 0;"), std::nullopt);
+  EXPECT_EQ(use_of("dp2a.hi.u32.u32 %r1, 0x00000007, %r0, 0;"), std::nullopt);
+  EXPECT_EQ(use_of("dp2a.hi.u32.u32 %r1, 0x00050007, %r0, 0;"), Use::result);
+}
+
 TEST(Undefined, AnAtomicSettlesTheBitsThatItForces) {
   const std::string each_own_bit = "shl.b32 %r2, 1, %t; red.shared.or.b32 [tile], %r2; bar.sync 0;";
   const auto is_clean = [&](unsigned threads) {
@@ -186,7 +198,7 @@ std::string random_arithmetic(unsigned seed) {
   for (unsigned n = 2 + random() % 6; n > 0; --n) {
     const std::string to = pick({" %r0, ", " %r1, ", " %r2, ", " %r3, "});
     const std::string a = value(), b = value(), shift = pick({"4", "8", "16", "24"});
-    switch (random() % 6) {
+    switch (random() % 7) {
       case 0:
         text.append(pick({"shl.b32", "shr.u32", "shr.s32"}))
             .append(to)
@@ -216,6 +228,14 @@ std::string random_arithmetic(unsigned seed) {
             .append(to)
             .append(b)
             .append(", 1, %p0");
+        break;
+      case 4:
+        text.append(pick({"dp4a.u32.u32", "dp4a.s32.s32", "dp2a.lo.u32.s32", "dp2a.hi.s32.u32"}))
+            .append(to)
+            .append(a)
+            .append(", ")
+            .append(b)
+            .append(pick({", 0", ", %r1"}));
         break;
       default:
         text.append(pick({"and.b32", "and.b32", "or.b32", "xor.b32", "add.u32", "sub.u32",

@@ -72,6 +72,22 @@ Word by_halves(Word high, Word low, Type pair) {
   return (high != 0 ? half << pair.bits : 0) | (low != 0 ? half : 0);
 }
 
+bool has_known_product(Partial x, Partial y) {
+  return (x.unknown | y.unknown) == 0 || x.most() == 0 || y.most() == 0;
+}
+
+bool has_known_terms(const Instruction& dot_product, Partial x, Partial y) {
+  const auto part = [](Partial whole, unsigned from, unsigned bits) {
+    return Partial{whole.value >> from & low_bits(bits), whole.unknown >> from & low_bits(bits)};
+  };
+  const unsigned terms = dot_product.op == Op::dp4a ? 4 : 2, width = 32 / terms;
+  const unsigned first = dot_product.mode == Mode::hi ? 16 : 0;
+  for (unsigned n = 0; n < terms; ++n) {
+    if (!has_known_product(part(x, n * width, width), part(y, first + n * 8, 8))) return false;
+  }
+  return true;
+}
+
 // The undefined bits of a computed result: all of them, unless a rule says better.
 Word undefined_bits(const Instruction& i, const Inputs& in) {
   constexpr Word all = ~Word{0};
@@ -87,6 +103,8 @@ Word undefined_bits(const Instruction& i, const Inputs& in) {
   }
   if (i.op == Op::bit_not) return in[0].unknown;
   if (i.op == Op::neg) return unknown_bits(Op::sub, {}, in[0]).value();
+  if (is_one_of(i.op, Op::dp4a, Op::dp2a))
+    return has_known_terms(i, in[0], in[1]) ? in[2].unknown | -in[2].unknown : all;
   if (!is_one_of(i.op, Op::mul, Op::mad)) return unknown_bits(i.op, in[0], in[1]).value_or(all);
   if (in[0].most() == 0 || in[1].most() == 0) return in[2].unknown;
   return i.mode == Mode::hi ? all : any | -any;
