@@ -15,14 +15,19 @@ include(cmake/CompileOptions.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Simulate.cmake)
 
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(on_demand EXCLUDE_FROM_ALL)  # a parent project builds only what it links
+endif()
+add_subdirectory(common ${on_demand})
+add_subdirectory(simulator ${on_demand})
+add_subdirectory(tools ${on_demand})
+
 if(PROJECT_IS_TOP_LEVEL)
-  add_subdirectory(common)
   add_subdirectory(samples)
-  add_subdirectory(benchmarks)
   include(cmake/Install.cmake)
   include(cmake/Lint.cmake)
-else()
-  add_subdirectory(common EXCLUDE_FROM_ALL)  # a parent project builds only what it links
 endif()
 
 if(ATOMLAB_TESTS)

@@ -21,7 +21,7 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 # build TARGET... It reports on standard error, which leaves standard output to the lesson.
 build() {
   if [[ ! -f build/Makefile && ! -f build/build.ninja ]]; then
-    scripts/install_dependencies.sh
+    tools/scripts/install_dependencies.sh
     if ! cmake --list-presets >/dev/null; then
       echo "atomlab needs CMake 3.25 or later; environment.yml provides one." && exit 2
     fi
@@ -34,9 +34,9 @@ build() {
 command=${1:-tour}
 shift || true
 case $command in
-  tour) source scripts/tour.sh ;;
+  tour) source tools/scripts/tour.sh ;;
   build) build all ;;
-  site) source scripts/conda_tools.sh; need mdbook=0.5; build lessons atomcheck; python3 site/build.py build ;;
+  site) source tools/scripts/conda_tools.sh; need mdbook=0.5; build lessons atomcheck; python3 tools/site/build.py build ;;
   test) build all; ctest --preset default --parallel "$jobs" "$@" ;;
   help | -h | --help) usage ;;
   *)

@@ -9,7 +9,7 @@ if(NOT CMAKE_CUDA_COMPILER)
                       "root: conda env create -f environment.yml && conda activate atomlab")
 endif()
 
-set(device_model ${PROJECT_SOURCE_DIR}/common/sim/data/device_model.hpp)
+set(device_model ${PROJECT_SOURCE_DIR}/simulator/include/sim/device_model.hpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${device_model})
 file(READ ${device_model} description)
 if(NOT description MATCHES "default_device{[ \n]*\\.architecture = ([0-9]+)")

@@ -56,7 +56,7 @@ function(atomlab_wrap_runtime header options_file)
   file(CONFIGURE OUTPUT runtime_overlap_wrappers.inc CONTENT "${overlap_wrappers}")
   # The linker must be able to leave these out.
   get_filename_component(folder ${header} DIRECTORY)
-  set_source_files_properties(${folder}/overlap_wrappers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${folder}/wrap/overlap_wrappers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
   set(table "")
   foreach(call IN LISTS calls)

@@ -52,17 +52,17 @@ function(atomlab_on_both name program)
   endif()
 endfunction()
 
-atomlab_tests(gold_test cpu gold/append_test.cpp gold/float_bound_test.cpp
-              gold/operations_test.cpp gold/serial_order_test.cpp)
+atomlab_tests(gold_test cpu common/gold/append_test.cpp common/gold/float_bound_test.cpp
+              common/gold/operations_test.cpp common/gold/serial_order_test.cpp)
 
-atomlab_tests(harness_test cpu harness/command_line_test.cpp harness/gpu_status_test.cpp
-              harness/runner_test.cpp docs/docs_test.cpp process/child_test.cpp text/outputs_test.cpp)
+atomlab_tests(harness_test cpu common/harness/command_line_test.cpp common/harness/gpu_status_test.cpp
+              common/harness/runner_test.cpp docs/docs_test.cpp tools/process/child_test.cpp common/support/outputs_test.cpp)
 add_dependencies(harness_test lessons atomics_bench)
 
 atomlab_test_program(minimal_test samples/minimal_test.cpp $<TARGET_OBJECTS:device_main>)
 atomlab_on_both(minimal minimal_test)
 
-atomlab_test_program(device_test harness/device_test.cu $<TARGET_OBJECTS:device_main>)
+atomlab_test_program(device_test common/harness/device_test.cu $<TARGET_OBJECTS:device_main>)
 atomlab_on_both(device device_test)
 
 add_library(sweep OBJECT samples/sweep.cpp)
@@ -76,15 +76,15 @@ foreach(lesson IN LISTS lessons)
   endif()
 endforeach()
 
-add_subdirectory(atomics)
+add_subdirectory(common/atomics)
 
 if(ATOMLAB_SIM)
   add_dependencies(harness_test atomcheck exercises simulator_bench)
   add_dependencies(minimal_test atomcheck)
-  add_subdirectory(sim)
-  add_subdirectory(sim/kernels)
-  add_subdirectory(atomcheck)
-  add_subdirectory(exercises)
-  add_subdirectory(html)
-  add_subdirectory(install)
+  add_subdirectory(simulator)
+  add_subdirectory(simulator/cudart)
+  add_subdirectory(tools/atomcheck)
+  add_subdirectory(tools/exercises)
+  add_subdirectory(simulator/report/html)
+  add_subdirectory(cmake)
 endif()

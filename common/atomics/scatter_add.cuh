@@ -107,7 +107,8 @@ constexpr std::size_t scatter_add_scratch(std::size_t size, std::size_t bins,
 // Sets sums[k] to the sum of the values whose key is k, whatever the order of the pairs. A key that
 // is negative, or not below `bins`, is left out. A bin with a NaN or with both infinities gets NaN,
 // and one with a single kind of infinity gets that. Key is int or unsigned. The scratch memory
-// needs no initialising, and must be aligned to 8 bytes. docs/helpers.md has the error bounds.
+// needs no initialising, and must be aligned to 8 bytes. docs/reference/helpers.md has the error
+// bounds.
 template <class Key>
 cudaError_t scatter_add(const Key* keys, const float* values, std::size_t size, float* sums,
                         std::size_t bins, Accuracy accuracy, void* scratch,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/runtime/control.hpp"
+#include "sim/simulator.hpp"
 
 namespace atomlab {
 

@@ -1,6 +1,6 @@
 #include "harness/gpu_status.hpp"
 #include "harness/own_kernels.hpp"
-#include "sim/runtime/control.hpp"
+#include "sim/simulator.hpp"
 
 namespace atomlab {
 

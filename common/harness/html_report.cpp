@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/report.hpp"
-#include "html/page.hpp"
+#include "report/html/page.hpp"
 
 namespace atomlab {
 namespace {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/report.hpp"
-#include "sim/report/json.hpp"
+#include "report/json.hpp"
 
 namespace atomlab {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "html/flag.hpp"
-#include "sim/cli/flags.hpp"
-#include "text/integer_option.hpp"
+#include "report/flags.hpp"
+#include "report/html/flag.hpp"
+#include "support/integer_option.hpp"
 
 namespace atomlab {
 namespace {
@@ -19,9 +19,9 @@ void add_numbers(CLI::App& app, const Lesson& lesson, Numbers& given) {
       {"threads", lesson.threads, 1, max_threads_per_block, "Threads in each block"}};
   parameters.insert(parameters.end(), lesson.parameters.begin(), lesson.parameters.end());
   for (const Parameter& parameter : parameters) {
-    text::add_integer(app, "--" + parameter.name, parameter.min, parameter.max,
-                      fmt::format("{} (default {})", parameter.help, parameter.value),
-                      [&given, name = parameter.name](std::int64_t n) { given[name] = n; });
+    support::add_integer(app, "--" + parameter.name, parameter.min, parameter.max,
+                         fmt::format("{} (default {})", parameter.help, parameter.value),
+                         [&given, name = parameter.name](std::int64_t n) { given[name] = n; });
   }
 }
 
@@ -80,8 +80,8 @@ Options parse_options(const Lesson& lesson, int argc, char** argv) {
   app.add_option("--variant", options.variant_name, "Run one variant: one version of the program")
       ->type_name("NAME");
   add_numbers(app, lesson, options.request.numbers);
-  text::add_integer(app, "--repeat", 1, max_repeat, "Repeat, and count each outcome",
-                    [&](std::int64_t n) { options.request.repeat = static_cast<int>(n); });
+  support::add_integer(app, "--repeat", 1, max_repeat, "Repeat, and count each outcome",
+                       [&](std::int64_t n) { options.request.repeat = static_cast<int>(n); });
   app.add_option("--backend", options.backend, "Where to run; auto takes the GPU if there is one")
       ->check(CLI::IsMember({"auto", "gpu", "sim"}));
   app.add_option("--json", options.json, "Write the report as JSON; - is standard output")

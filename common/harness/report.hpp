@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/runner.hpp"
-#include "html/page.hpp"
+#include "report/html/page.hpp"
 
 namespace atomlab {
 

@@ -6,11 +6,11 @@
 #include "harness/options.hpp"
 #include "harness/report.hpp"
 #include "harness/terms.hpp"
-#include "html/page.hpp"
-#include "sim/runtime/control.hpp"
-#include "text/files.hpp"
-#include "text/outputs.hpp"
-#include "text/terminal.hpp"
+#include "report/html/page.hpp"
+#include "sim/simulator.hpp"
+#include "support/files.hpp"
+#include "support/outputs.hpp"
+#include "support/terminal.hpp"
 
 namespace atomlab {
 namespace {
@@ -34,7 +34,8 @@ Backend choose_backend(const std::string& wanted) {
 }
 
 ExitCode run(const Lesson& lesson, Options& options) {
-  text::require_outputs({{text::json_output, options.json}, {text::html_output, options.html}});
+  support::require_outputs(
+      {{support::json_output, options.json}, {support::html_output, options.html}});
   const bool prints_text = options.json != "-" && options.html != "-";
   Report report{&lesson, choose_backend(options.backend), options.request.simulator.trace};
   report.variant_name = options.variant_name.value_or("");
@@ -43,7 +44,7 @@ ExitCode run(const Lesson& lesson, Options& options) {
   if (prints_text) print_backend(report.backend);
 
   for (const Variant* variant : options.variants) {
-    text::Progress progress;
+    support::Progress progress;
     options.request.progress = [&](int done, int total) {
       progress.update(fmt::format("{}: run {} of {}", variant->name, done, total));
     };
@@ -53,7 +54,7 @@ ExitCode run(const Lesson& lesson, Options& options) {
   }
 
   if (prints_text) options.brief ? print_brief_report(report) : print_report(report);
-  if (options.json) text::write_file(*options.json, to_json(report));
+  if (options.json) support::write_file(*options.json, to_json(report));
   if (options.html) html::write_page(*options.html, to_page(report));
   if (!can_run) return exit_no_gpu;
   return std::ranges::any_of(report.results, &VariantResult::failed) ? exit_fail : exit_ok;
@@ -76,7 +77,7 @@ int run_lesson(const Lesson& lesson, int argc, char** argv) {
     return run(lesson, options);
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}: {}\n", lesson.name, error.what());
-    return dynamic_cast<const text::FileError*>(&error) != nullptr ? exit_usage : exit_cuda;
+    return dynamic_cast<const support::FileError*>(&error) != nullptr ? exit_usage : exit_cuda;
   }
 }
 

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "harness/cuda_check.hpp"
-#include "sim/report/text.hpp"
-#include "sim/runtime/control.hpp"
+#include "report/text.hpp"
+#include "sim/simulator.hpp"
 
 namespace atomlab {
 namespace {
@@ -40,7 +40,7 @@ Outcome run_once(const Variant& variant, const Run& run, const sim::Settings& se
     if (findings.empty()) throw;
     throw std::runtime_error(
         error.what() +
-        (":\n" + sim::finding_report(findings.back(), sim::Sources{}, text::Painter(stderr))));
+        (":\n" + sim::finding_report(findings.back(), sim::Sources{}, support::Painter(stderr))));
   }
 }
 
@@ -94,7 +94,7 @@ bool reveal_by_schedule(VariantResult& result, const Request& request, bool weak
   using sim::Schedule;
   std::uint64_t accesses = 0;
   const auto is_between_streams = [](const sim::Finding& f) {
-    return !f.sites.empty() && f.sites[0].party;
+    return !f.sites.empty() && f.sites[0].agent;
   };
   if (std::ranges::any_of(result.trial.record.findings, is_between_streams) &&
       shows_under({Schedule::late, 1, weak}, result, request, accesses))

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "harness/lesson.hpp"
-#include "sim/data/record.hpp"
-#include "sim/data/settings.hpp"
+#include "sim/record.hpp"
+#include "sim/settings.hpp"
 
 namespace atomlab {
 

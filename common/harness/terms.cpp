@@ -7,7 +7,7 @@
 #include <set>
 #include <string_view>
 
-#include "text/terminal.hpp"
+#include "support/terminal.hpp"
 
 namespace atomlab {
 namespace {
@@ -43,11 +43,11 @@ constexpr std::array terms{
 
 void print_terms(const std::set<std::string_view>& words) {
   constexpr std::size_t indent = 14;
-  const text::Painter paint(stdout);
-  fmt::print("{}\n", paint(text::Colour::bold, "How to read the results"));
+  const support::Painter paint(stdout);
+  fmt::print("{}\n", paint(support::Colour::bold, "How to read the results"));
   for (const Term& term : terms) {
     if (!words.contains(term.word)) continue;
-    fmt::print("  {:<{}}{}\n", term.word, indent - 2, text::wrap(term.meaning, indent));
+    fmt::print("  {:<{}}{}\n", term.word, indent - 2, support::wrap(term.meaning, indent));
   }
 }
 

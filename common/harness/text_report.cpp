@@ -5,13 +5,13 @@
 
 #include "harness/report.hpp"
 #include "harness/terms.hpp"
-#include "sim/report/text.hpp"
-#include "text/terminal.hpp"
+#include "report/text.hpp"
+#include "support/terminal.hpp"
 
 namespace atomlab {
 namespace {
 
-using text::Colour;
+using support::Colour;
 
 constexpr std::size_t label_width = 10;
 constexpr std::size_t verdict_width = 12;
@@ -19,7 +19,7 @@ constexpr std::size_t histogram_rows = 10;
 constexpr int histogram_width = 30;
 
 std::string paint(Colour colour, const std::string& words) {
-  return text::Painter(stdout)(colour, words);
+  return support::Painter(stdout)(colour, words);
 }
 
 std::string label_column(const std::string& label) {
@@ -35,7 +35,7 @@ std::string verdict_column(Verdict verdict, Caveat caveat) {
 }
 
 void print_labelled(const std::string& label, const std::string& words) {
-  fmt::print("{}{}\n", label_column(label), text::wrap(words, label_width));
+  fmt::print("{}{}\n", label_column(label), support::wrap(words, label_width));
 }
 
 void print_question(const Lesson& lesson) {
@@ -45,7 +45,7 @@ void print_question(const Lesson& lesson) {
 }
 
 void print_detail(const std::string& words) {
-  fmt::print("{:{}}{}\n", "", verdict_width, text::wrap(words, verdict_width));
+  fmt::print("{:{}}{}\n", "", verdict_width, support::wrap(words, verdict_width));
 }
 
 std::string shape_of(const Trial& trial) {
@@ -151,7 +151,7 @@ void print_findings(const std::vector<sim::Finding>& findings, const sim::Source
   if (findings.empty()) return;
   if (in_full) {
     for (const sim::Finding& finding : findings) {
-      fmt::print("\n{}", sim::finding_report(finding, sources, text::Painter(stdout)));
+      fmt::print("\n{}", sim::finding_report(finding, sources, support::Painter(stdout)));
     }
     return;
   }
@@ -166,7 +166,7 @@ void print_result(const VariantResult& result, const Report& report) {
   const std::string heading =
       fmt::format("{} ({}): {}", name, shape_of(trial), result.variant->summary);
   fmt::print("{}{}{}\n", verdict_column(trial.verdict, trial.outcome.caveat),
-             paint(Colour::bold, name), text::wrap(heading, verdict_width).substr(name.size()));
+             paint(Colour::bold, name), support::wrap(heading, verdict_width).substr(name.size()));
   if (trial.verdict == Verdict::skipped) {
     print_detail(report.backend.name != "none"
                      ? "Not run: " + trial.skip_reason + "."
@@ -186,7 +186,8 @@ void print_result(const VariantResult& result, const Report& report) {
   if (result.larger) print_larger(*result.larger, *result.variant);
   if (result.explored) print_explored(*result.explored, trial);
   if (report.traced)
-    fmt::print("\n{}", sim::trace_table(trial.record.trace, report.sources, text::Painter(stdout)));
+    fmt::print("\n{}",
+               sim::trace_table(trial.record.trace, report.sources, support::Painter(stdout)));
   print_findings(trial.record.findings, report.sources, report.results.size() == 1);
   if (report.traced && &result != &report.results.back()) fmt::print("\n");
 }

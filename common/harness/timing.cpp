@@ -7,7 +7,7 @@
 
 #include "harness/device_buffer.hpp"
 #include "harness/own_kernels.hpp"
-#include "sim/runtime/control.hpp"
+#include "sim/simulator.hpp"
 
 namespace atomlab {
 namespace {

@@ -11,9 +11,9 @@
 #include <set>
 #include <sstream>
 
-#include "sim/runtime/control.hpp"
+#include "sim/simulator.hpp"
 #include "support/command.hpp"
-#include "text/files.hpp"
+#include "support/files.hpp"
 
 namespace atomlab::test {
 namespace {
@@ -40,7 +40,7 @@ struct Block {
 };
 
 struct Page {
-  explicit Page(const fs::path& file) : path(file), text(text::read_file(file)) {
+  explicit Page(const fs::path& file) : path(file), text(support::read_file(file)) {
     bool fenced = false;
     for (const std::string& line : trimmed_lines(text)) {
       if (line.starts_with("```")) {
@@ -176,7 +176,7 @@ TEST(Docs, CodeComesFromTheSources) {
       SCOPED_TRACE(page.path.string() + ": " + testing::PrintToString(block.lines));
       const Lines marker = marker_words(block, "from:");
       ASSERT_EQ(marker.size(), 1U) << "put <!-- from: PATH --> before the block";
-      const Lines source = trimmed_lines(text::read_file(root / marker[0]));
+      const Lines source = trimmed_lines(support::read_file(root / marker[0]));
       EXPECT_TRUE(
           occurs_in(without_trailing_comments(block.lines), without_trailing_comments(source)))
           << "not in " << marker[0];

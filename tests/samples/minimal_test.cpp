@@ -11,7 +11,7 @@
 #include "gold/operations.hpp"
 #include "harness/lesson.hpp"
 #include "support/command.hpp"
-#include "text/files.hpp"
+#include "support/files.hpp"
 
 namespace atomlab::test {
 namespace {
@@ -98,7 +98,7 @@ class Minimal : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(Minimal, IsShortAndShowsEveryCall) {
-  const std::string code = text::read_file(source);
+  const std::string code = support::read_file(source);
   EXPECT_LE(std::ranges::count(code, '\n'), 70);
   for (const char* part : {"cudaMalloc(", "<<<", "cudaGetLastError(", "cudaMemcpy", "printf("})
     EXPECT_CONTAINS(code, part);
@@ -124,7 +124,7 @@ TEST_P(Minimal, ItsFixPrintsWhatGoldSays) {
   }
 
   EXPECT_EQ(numbers_after("mistake:", run.out) != expected.fix, expected.shows_mistake);
-  const auto report = nlohmann::json::parse(text::read_file(folder / "report.json"));
+  const auto report = nlohmann::json::parse(support::read_file(folder / "report.json"));
   EXPECT_EQ(report.at("program_exit"), 0);
   EXPECT_EQ(!report.at("findings").empty(), expected.races);
   for (const auto& finding : report.at("findings"))
@@ -144,11 +144,11 @@ INSTANTIATE_TEST_SUITE_P(Lessons, Minimal, testing::ValuesIn(lesson_names()),
 class Relaunched : public Minimal {};
 
 TEST_P(Relaunched, ItsFixIsStillRightWithSevenBlocks) {
-  const std::string code = text::read_file(source);
+  const std::string code = support::read_file(source);
   std::string changed = std::regex_replace(code, std::regex(R"(blocks = \d+)"), "blocks = 7");
   ASSERT_NE(changed, code);
   changed = std::regex_replace(changed, std::regex("start = 16"), "start = 1 << 30");
-  text::write_file(source, changed);
+  support::write_file(source, changed);
   if (!simulated()) {
     ASSERT_EQ(run_command({ATOMLAB_NVCC, source, "-o", folder / "a.out"}).exit_code, 0);
   }

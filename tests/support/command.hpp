@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "process/child.hpp"
-#include "text/temp_folder.hpp"
+#include "support/temp_folder.hpp"
 
 namespace atomlab::test {
 
@@ -20,7 +20,7 @@ Finished run_without_gpu(const std::string& program, const std::string& flags);
 std::vector<std::string> split_words(const std::string& text);
 std::vector<std::string> lesson_names();
 
-using text::TempFolder;
+using support::TempFolder;
 
 }  // namespace atomlab::test
 

@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "harness/gpu_status.hpp"
-#include "sim/runtime/control.hpp"
+#include "sim/simulator.hpp"
 
 namespace atomlab::test {
 

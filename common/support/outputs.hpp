@@ -1,0 +1,40 @@
+// The one rule for every flag that names a file to write: an existing file is replaced only if it
+// is empty, is an earlier output of the same kind, or has that kind's extension.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace atomlab::support {
+
+struct OutputKind {
+  std::string_view flag;
+  std::string_view what;  // as in "which is not an HTML page"
+  std::vector<std::string_view> extensions;
+  std::string_view opening;             // an earlier output begins with this,
+  std::vector<std::string_view> marks;  // and holds one of these, if any are given
+};
+
+inline const OutputKind json_output{.flag = "--json",
+                                    .what = "a JSON report",
+                                    .extensions = {".json"},
+                                    .opening = "{\n",
+                                    .marks = {R"( "schema": 1)", R"( "cuda": )"}};
+inline const OutputKind html_output{.flag = "--html",
+                                    .what = "an HTML page",
+                                    .extensions = {".html", ".htm"},
+                                    .opening = "<!DOCTYPE html>\n"};
+
+struct Output {
+  const OutputKind& kind;
+  const std::optional<std::string>& path;  // "-" is standard output
+};
+
+// Call this before the work is done. It changes nothing, and throws FileError if a path cannot be
+// written, breaks the rule, or is given for two outputs.
+void require_outputs(std::initializer_list<Output> outputs);
+
+}  // namespace atomlab::support

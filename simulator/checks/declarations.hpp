@@ -1,0 +1,23 @@
+// What the program's declarations say of its memory, which PTX does not keep.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "machine/launch.hpp"
+#include "sim/sources.hpp"
+
+namespace atomlab::sim {
+
+class Declarations {
+ public:
+  // Names each anonymous allocation after the parameter that points to it, and notes which
+  // allocations and variables are arrays of numbers, and of what type.
+  void describe_memory(Launch& launch, Memory& memory, const Sources& sources);
+
+ private:
+  std::map<const Program*, std::set<std::string>> structures_;  // the variables that hold those
+};
+
+}  // namespace atomlab::sim

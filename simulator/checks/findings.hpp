@@ -1,0 +1,36 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "sim/record.hpp"
+#include "sim/sources.hpp"
+
+namespace atomlab::sim {
+
+// Keeps one finding of each kind for each set of source lines, with a count.
+class Findings {
+ public:
+  Findings() = default;  // which suppresses nothing
+  explicit Findings(const Sources& sources) : sources_(&sources) {}
+
+  // An error takes the place of a warning about the same lines. If the kernel could go on, a
+  // comment with "atomcheck: ignore" on one of the lines suppresses the finding.
+  void add(Finding finding);
+  // The same for a finding of another run, which must not add to the count of one that is known.
+  void add_if_new(Finding finding);
+  const std::vector<Finding>& list() const { return findings_; }
+  const std::vector<Finding>& suppressed() const { return suppressed_; }
+  // The files in which such a comment was looked for in vain, because the line is not there.
+  std::vector<std::string> unread_sources() const { return {unread_.begin(), unread_.end()}; }
+
+ private:
+  bool is_suppressed(const Finding& finding);
+
+  const Sources* sources_ = nullptr;
+  std::vector<Finding> findings_;
+  std::vector<Finding> suppressed_;
+  std::set<std::string> unread_;
+};
+
+}  // namespace atomlab::sim

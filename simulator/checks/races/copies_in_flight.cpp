@@ -1,0 +1,271 @@
+#include "checks/races/copies_in_flight.hpp"
+
+#include <algorithm>
+
+#include "checks/evidence.hpp"
+#include "checks/races/conflict.hpp"
+#include "ptx/mbarrier.hpp"
+
+namespace atomlab::sim {
+namespace {
+
+constexpr Word claimed_line_bytes = 16;
+
+template <class Visit>
+void for_each_line(Word begin, Word end, Visit visit) {
+  for (Word line = begin / claimed_line_bytes; line * claimed_line_bytes < end; ++line) visit(line);
+}
+
+}  // namespace
+
+CopiesInFlight::Bytes CopiesInFlight::bytes_of(const Region& region, std::size_t offset,
+                                               std::size_t size) {
+  const Word begin = (region.space == Space::shared ? region.block_offset : region.base) + offset;
+  return {&region, begin, begin + size};
+}
+
+bool CopiesInFlight::is_listed(const Claim& claim) const {
+  return claim.bytes.is_shared() || written_.contains(claim.bytes.region);
+}
+
+CopiesInFlight::Line& CopiesInFlight::line(const Claim& claim, Word number) {
+  if (!claim.bytes.is_shared()) return global_lines_[number];
+  std::vector<Line>& lines = blocks_[claim.thread.block].lines;
+  if (number >= lines.size()) lines.resize(number + 1);
+  return lines[number];
+}
+
+void CopiesInFlight::list(const Claim& claim) {
+  for_each_line(claim.bytes.begin, claim.bytes.end,
+                [&](Word number) { line(claim, number).push_back(claim); });
+}
+
+void CopiesInFlight::note_write(const Region& region) {
+  if (region.space == Space::shared || !written_.insert(&region).second) return;
+  for (const auto& [index, block] : blocks_) {
+    for (const Issuer& own : block.threads) {
+      for (const Claim& claim : own.claims) {
+        if (claim.bytes.region == &region) list(claim);
+      }
+    }
+  }
+}
+
+CopiesInFlight::Issuer& CopiesInFlight::issuer(ThreadId id) {
+  std::vector<Issuer>& threads = blocks_[id.block].threads;
+  if (threads.empty()) threads.resize(launch_->block.count());
+  return threads[id.thread];
+}
+
+// A phase cannot end before some thread has seen the end of the one before, so only the latest to
+// end is asked about.
+bool CopiesInFlight::has_seen_end(const Report& report, ThreadId id, HappensBefore& order) {
+  Mbarrier& barrier = blocks_[report.block].mbarriers[report.mbarrier];
+  if (barrier.phases_ended != report.phase + 1) return barrier.phases_ended != report.phase;
+  std::vector<Clock::Time>& seen_at = barrier.seen_at;
+  if (seen_at.empty()) return false;
+  if (id.block == report.block && seen_at[id.thread] != 0) return true;
+  const Clock& clock = order.clock_of(id);
+  for (unsigned thread = 0; thread < seen_at.size(); ++thread) {
+    if (seen_at[thread] == 0 || !Stamp{report.block, thread, 0, seen_at[thread]}.is_known_to(clock))
+      continue;
+    if (id.block == report.block) seen_at[id.thread] = order.times_of(id.block).now;
+    return true;
+  }
+  return false;
+}
+
+template <class HasEnded>
+bool CopiesInFlight::is_reported_over(const Claim& claim, HasEnded has_ended) {
+  const std::vector<Report>& reports = issuer(claim.thread).reports;
+  const auto first = std::ranges::lower_bound(reports, claim.serial, {}, &Report::serial);
+  if (claim.ending == by_own_signal) return first != reports.end() && has_ended(*first);
+  return claim.ending == by_group && std::any_of(first, reports.end(), [&](const Report& report) {
+           return report.of == by_group && has_ended(report);
+         });
+}
+
+// A claim that matters, on some of these bytes, of a copy that may not be over for this thread.
+template <class Matters>
+const CopiesInFlight::Claim* CopiesInFlight::find_in_flight(const Bytes& bytes, bool writes,
+                                                            ThreadId id, HappensBefore& order,
+                                                            Matters matters) {
+  const auto has_ended = [&](const Report& report) { return has_seen_end(report, id, order); };
+  const auto is_in_the_way = [&](const Claim& claim) {
+    return (writes || claim.writes) && claim.bytes.begin < bytes.end &&
+           bytes.begin < claim.bytes.end && matters(claim) && !is_reported_over(claim, has_ended);
+  };
+  const Claim* found = nullptr;
+  const auto search = [&](const Line& claims) {
+    const auto claim = std::ranges::find_if(claims, is_in_the_way);
+    if (claim != claims.end() && found == nullptr) found = &*claim;
+  };
+  for_each_line(bytes.begin, bytes.end, [&](Word number) {
+    if (bytes.is_shared()) {
+      if (const std::vector<Line>& lines = blocks_[id.block].lines; number < lines.size())
+        search(lines[number]);
+    } else if (const auto known = global_lines_.find(number); known != global_lines_.end()) {
+      search(known->second);
+    }
+  });
+  return found;
+}
+
+template <class IsOver>
+void CopiesInFlight::drop_claims(Issuer& own, IsOver is_over) {
+  std::erase_if(own.claims, [&](const Claim& claim) {
+    if (!is_over(claim)) return false;
+    if (!is_listed(claim)) return true;
+    for_each_line(claim.bytes.begin, claim.bytes.end, [&](Word number) {
+      Line& claims = line(claim, number);
+      claims.erase(std::ranges::find_if(claims, [&](const Claim& other) {
+        return other.thread == claim.thread && other.serial == claim.serial && other.pc == claim.pc;
+      }));
+      if (claims.empty() && !claim.bytes.is_shared()) global_lines_.erase(number);
+    });
+    return true;
+  });
+}
+
+// Forgets the copies that are over for every thread.
+void CopiesInFlight::tidy(Issuer& own) {
+  if (own.reports.size() < own.tidy_at) return;
+  drop_claims(own, [&](const Claim& claim) {
+    return is_reported_over(claim, [&](const Report& report) {
+      const Word ended = blocks_[report.block].mbarriers[report.mbarrier].phases_ended;
+      return ended != report.phase && ended != report.phase + 1;
+    });
+  });
+  std::erase_if(own.reports, [&](const Report& report) {
+    return own.claims.empty() || report.serial < own.claims.front().serial;
+  });
+  own.tidy_at = 2 * own.reports.size();
+}
+
+void CopiesInFlight::report(Cause cause, const Claim& claim, Pc pc, ThreadId id, Cell cell) const {
+  findings_->add(
+      finding_in(*launch_, {.cause = cause, .kernel_went_on = true, .cell = std::move(cell)},
+                 {site_of(*launch_, claim.pc, claim.thread), site_of(*launch_, pc, id)}));
+}
+
+void CopiesInFlight::on_copy(const Copy& copy, HappensBefore& order) {
+  const Instruction& i = instruction(copy.pc);
+  const ThreadId id = copy.thread;
+  const Ending ending = i.op == Op::async_store || i.mode == Mode::arrive ? by_own_signal
+                        : i.async_proxy                                   ? by_bulk_group
+                                                                          : by_group;
+  Issuer& own = issuer(id);
+  Claim claim{.thread = id,
+              .serial = ++own.issued,
+              .group = ending == by_own_signal ? 0 : own.groups.at(ending),
+              .ending = ending};
+  for (const Copy::Side* side : {&copy.source, &copy.target}) {
+    if (side->region == nullptr) continue;
+    if (claim.bytes.region != nullptr) claim.source = claim.bytes.begin;
+    claim.bytes = bytes_of(*side->region, side->offset, side->bytes);
+    claim.pc = side->pc;
+    claim.writes = side == &copy.target;
+    if (claim.writes) note_write(*side->region);
+    if (!is_listed(claim)) {
+      own.claims.push_back(claim);
+      continue;
+    }
+    // Two copies of the same data to the same place leave the same, in either order.
+    const auto differs = [&](const Claim& other) {
+      const bool repeats = claim.source && other.source &&
+                           *other.source - other.bytes.begin == *claim.source - claim.bytes.begin;
+      return !repeats &&
+             conflict_between(instruction(other.pc), instruction(claim.pc)) == Conflict::always;
+    };
+    if (const Claim* other = find_in_flight(claim.bytes, claim.writes, id, order, differs)) {
+      const Word first = std::max(other->bytes.begin, claim.bytes.begin) - claim.bytes.begin;
+      report(!other->writes ? Cause::copy_source_changed
+             : claim.writes ? Cause::copies_overlap
+                            : Cause::copy_not_awaited,
+             *other, claim.pc, id,
+             cell_at(*side->region, side->offset + first, instruction(claim.pc).type.bytes(),
+                     id.block));
+    }
+    // Of the many red.async that meet in one cell, one stands for all.
+    const auto is_alike = [&](const Claim& other) { return other.pc == claim.pc; };
+    if (is_atomic(instruction(claim.pc)) && find_in_flight(claim.bytes, false, id, order, is_alike))
+      continue;
+    own.claims.push_back(claim);
+    list(claim);
+  }
+}
+
+void CopiesInFlight::follow_mbarrier(const Access& access, unsigned lane, Clock::Time now) {
+  const Instruction& i = instruction(access.lanes.pc);
+  const ThreadId id = access.lanes.thread(lane);
+  const std::uint32_t owner = access.region(lane).owner.value_or(id.block);
+  Mbarrier& barrier = blocks_[owner].mbarriers[access.address(lane)];
+  if (i.tests_barrier) {
+    if (owner != id.block || mbarrier::parity(access.before[lane]) != barrier.parity) return;
+    barrier.seen_at.resize(launch_->block.count());
+    if (barrier.seen_at[id.thread] == 0) barrier.seen_at[id.thread] = now;
+    return;
+  }
+  if (i.copy_part != CopyPart::none) {
+    Issuer& own = issuer(id);
+    own.reports.push_back({own.issued, i.copy_part == CopyPart::signal ? by_own_signal : by_group,
+                           owner, access.address(lane), barrier.phases_ended});
+    tidy(own);
+  }
+  const Word parity = mbarrier::parity(access.after[lane]);
+  if (i.op != Op::store && parity == mbarrier::parity(access.before[lane])) return;
+  barrier.phases_ended += i.op == Op::store ? 2 : 1;  // a new one knows of no earlier phase
+  barrier.parity = parity;
+  barrier.seen_at.clear();
+}
+
+void CopiesInFlight::on_access(const Access& access, HappensBefore& order) {
+  const Instruction& i = instruction(access.lanes.pc);
+  if (i.on_mbarrier) {
+    const Clock::Time now = order.times_of(access.lanes.block).now;
+    return for_each_lane(access.lanes.mask, [&](unsigned n) { follow_mbarrier(access, n, now); });
+  }
+  if (i.copy_part != CopyPart::none) return;
+  const auto conflicts = [&](const Claim& claim) {
+    return conflict_between(instruction(claim.pc), i) == Conflict::always;
+  };
+  access.for_each_region(access.lanes.mask, [&](const Region& region, Mask lanes) {
+    if (access.writes) note_write(region);
+    if (region.space != Space::shared && (global_lines_.empty() || !written_.contains(&region)))
+      return;
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const unsigned lane = first_lane(lanes);
+      const ThreadId id = access.lanes.thread(lane);
+      const Claim* claim = find_in_flight(bytes_of(region, access.offsets[lane], access.size),
+                                          has_lane(access.writers(), lane), id, order, conflicts);
+      if (claim == nullptr) continue;
+      return report(claim->writes ? Cause::copy_not_awaited : Cause::copy_source_changed, *claim,
+                    access.lanes.pc, id, cell_of(access, lane));
+    }
+  });
+}
+
+void CopiesInFlight::on_committed(const Lanes& lanes) {
+  const Ending kind = instruction(lanes.pc).async_proxy ? by_bulk_group : by_group;
+  for_each_lane(lanes.mask, [&](unsigned lane) { ++issuer(lanes.thread(lane)).groups.at(kind); });
+}
+
+void CopiesInFlight::on_awaited(const Lanes& lanes, Word pending) {
+  const Instruction& wait = instruction(lanes.pc);
+  const Ending kind = wait.async_proxy ? by_bulk_group : by_group;
+  for_each_lane(lanes.mask, [&](unsigned lane) {
+    Issuer& own = issuer(lanes.thread(lane));
+    drop_claims(own, [&](const Claim& claim) {
+      return claim.ending == kind && claim.group + pending < own.groups.at(kind) &&
+             !(claim.writes && wait.mode == Mode::only_read);
+    });
+  });
+}
+
+void CopiesInFlight::end_block(std::uint32_t block) {
+  for (Issuer& own : blocks_[block].threads)
+    drop_claims(own, [](const Claim& /*claim*/) { return true; });
+  blocks_.erase(block);
+}
+
+}  // namespace atomlab::sim

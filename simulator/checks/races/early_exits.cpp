@@ -1,0 +1,79 @@
+#include "checks/races/early_exits.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "checks/evidence.hpp"
+
+namespace atomlab::sim {
+
+void EarlyExits::on_barrier(const Meeting& meeting, Clock::Time last_barrier) {
+  if (!meeting.whole_block) return;
+  std::array<Mask, warp_size> came{};
+  Word count = 0;
+  for (const Lanes& some : meeting.met) {
+    came[some.warp] |= some.mask;
+    count += std::popcount(some.mask);
+  }
+  // Threads that have met at different barriers are out of step from then on, for that one fault.
+  const Lanes& lanes = meeting.met[0];
+  is_out_of_step_ |=
+      std::ranges::count(meeting.met, lanes.pc, &Lanes::pc) != std::ssize(meeting.met);
+  if (count == launch_->block.count()) return;
+  if (launch_->program.code[lanes.pc].exits_pass_by && !is_out_of_step_) {
+    const auto [known, is_new] = found_.try_emplace({lanes.pc, lanes.pc});
+    ++known->second.count;
+    if (is_new) {
+      known->second =
+          finding_in(*launch_, {.cause = Cause::passes_barrier_by, .kernel_went_on = true},
+                     {site_of(*launch_, lanes.pc, lanes.first())});
+    }
+  }
+  if (last_barrier == 0) return;
+  auto& left = left_[lanes.block];
+  left.resize(launch_->block.count());
+  for (unsigned thread = 0; thread < left.size(); ++thread) {
+    if (!left[thread] && !has_lane(came[thread / warp_size], thread % warp_size))
+      left[thread] = last_barrier;
+  }
+}
+
+void EarlyExits::check_load(const Access& access, Shadow& shared, const Packing& packing,
+                            Clock::Time last_barrier) {
+  const auto& left = left_.at(access.lanes.block);
+  for_each_lane(access.lanes.mask, [&](unsigned lane) {
+    if (access.region(lane).space != Space::shared) return;
+    const Word byte = access.region(lane).block_offset + access.offsets[lane];
+    Clock::Time newest = 0;
+    std::optional<std::pair<Pc, Stamp>> abandoned;
+    for (const Plane& plane : shared.page(byte / page_bytes)) {
+      const auto store =
+          plane.last_access(byte % page_bytes >> plane.shift, packing, access.lanes.block);
+      if (!plane.writes || !store || store->time < newest) continue;
+      if (std::exchange(newest, store->time) < store->time) abandoned.reset();
+      // The others have made that store again without it, and have met since.
+      const std::optional<Clock::Time> went = left[store->thread];
+      if (went && store->time <= *went && *went < plane.newest && plane.newest <= last_barrier)
+        abandoned = {plane.pc, *store};
+    }
+    if (!abandoned) return;
+    const auto [known, is_new] = found_.try_emplace({access.lanes.pc, abandoned->first});
+    ++known->second.count;
+    if (!is_new) return;
+    known->second = finding_in(*launch_,
+                               {.cause = Cause::left_before_barrier,
+                                .kernel_went_on = true,
+                                .cell = cell_of(access, lane)},
+                               {site_of(*launch_, access.lanes.pc, access.lanes.thread(lane)),
+                                site_of(*launch_, abandoned->first, abandoned->second.id())});
+  });
+}
+
+std::vector<Finding> EarlyExits::findings() const {
+  std::vector<Finding> all;
+  all.reserve(found_.size());
+  for (const auto& [places, finding] : found_) all.push_back(finding);
+  return all;
+}
+
+}  // namespace atomlab::sim

@@ -1,0 +1,56 @@
+// The accesses that one place in the code has made to one cell, in full. shadow.hpp has the packed
+// form, which serves until an access does not fit it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "checks/races/conflict.hpp"
+#include "checks/races/happens_before.hpp"
+
+namespace atomlab::sim {
+
+// The thread that is making an access.
+struct Accessor {
+  Stamp stamp;
+  const Clock& clock;
+  bool follows(const Stamp& earlier) const {
+    return stamp.same_thread(earlier) || earlier.is_known_to(clock);
+  }
+};
+
+// An access is forgotten only when whatever races with it must race with one that is kept.
+class History {
+ public:
+  // An access that `now` is not ordered after, from far enough away for such a conflict.
+  std::optional<Stamp> find_unordered(const Accessor& now, Conflict conflict,
+                                      const Launch& launch) const;
+  // `by_block` is for atomics that may meet a block-scoped one, where it matters which block an
+  // access came from.
+  void add(const Accessor& now, Word stored, bool by_block, const HappensBefore& order);
+  const Stamp& latest() const { return latest_; }
+  // What the accesses that it keeps stored, if they all stored the same.
+  std::optional<Word> only_value() const {
+    return one_value_ ? std::optional(value_) : std::nullopt;
+  }
+
+ private:
+  // The earlier accesses that the latest may not be ordered after.
+  struct Concurrent {
+    std::vector<Stamp> stamps;
+    std::size_t compact_at = 8;
+    bool is_final = false;  // one was never released, so it races with every later access
+    Clock checked_by;       // knows the first `checked` stamps
+    std::size_t checked = 0;
+  };
+  void compact(const Accessor& now, bool by_block, const HappensBefore& order);
+
+  Word value_ = 0;
+  Stamp latest_;
+  bool one_value_ = true;
+  bool one_block_ = true;
+  std::shared_ptr<Concurrent> concurrent_;  // shared with snapshots until it changes
+};
+
+}  // namespace atomlab::sim

@@ -1,0 +1,42 @@
+// A bulk copy reaches memory through the async proxy, and ordinary writes through the generic one.
+// A barrier alone does not order such a write before such a copy: a fence.proxy.async must lie on
+// the way from one to the other, in any thread. The other way needs none, for the end of a copy has
+// a fence of its own; and a read that is over before the copy begins is not asked about.
+#pragma once
+
+#include <set>
+#include <unordered_map>
+
+#include "checks/findings.hpp"
+#include "checks/races/shadow.hpp"
+
+namespace atomlab::sim {
+
+// The fences that cover one state space.
+class ProxyFences {
+ public:
+  ProxyFences(const Launch& launch, Findings& findings) : launch_(&launch), findings_(&findings) {}
+
+  void add(const Lanes& lanes, HappensBefore& order);
+  // Reports the writes to one side of a bulk copy that come before it with no fence between.
+  void check(const Copy& copy, const Copy::Side& side, const WarpAccess::Where& where,
+             HappensBefore& order);
+  void forget(std::uint32_t block) { fences_.erase(block); }
+
+ private:
+  // Lanes that made it knowing the same.
+  struct Fence {
+    Lanes lanes;
+    Clock::Time time = 0;
+    Clock known;
+    bool lies_between(const Stamp& write, const Accessor& issuer) const;
+  };
+  const Fence* find_between(const Stamp& write, const Accessor& issuer) const;
+
+  const Launch* launch_;
+  Findings* findings_;
+  std::unordered_map<std::uint32_t, std::vector<Fence>> fences_;  // by block, the oldest first
+  std::set<std::pair<Pc, Pc>> reported_;
+};
+
+}  // namespace atomlab::sim

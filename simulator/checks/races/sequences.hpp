@@ -1,0 +1,48 @@
+// What has been released through each cell of some memory. Under weak memory a read can miss the
+// latest writes, so this also keeps what had been released before each of them.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "checks/races/clock.hpp"
+#include "machine/events.hpp"
+
+namespace atomlab::sim {
+
+// A store starts a new one, and atomics continue it.
+struct Sequence {
+  std::uint64_t id = 0;
+  Clock released;
+  // What only a fence.sc acquires, if that is not the same.
+  std::optional<Clock> fenced;
+  std::uint32_t last_block = 0;  // these two are of its latest write
+  std::uint8_t last_level = 0;   // of scope; see HappensBefore
+  bool narrow = false;           // some of it was released to this block alone
+};
+
+class Sequences {
+ public:
+  // Accesses are aligned, so this differs for every address and size.
+  static Word cell(Word address, Word size) { return 2 * address + size; }
+
+  bool empty() const { return now_.empty() && past_.empty(); }
+  // As it was just before `missed`, or null.
+  const Sequence* find(Word cell, Moment missed = no_moment) const;
+  // `write` is the moment of the change, or `no_moment` if no read can miss it.
+  Sequence& change(Word cell, Moment write);
+  void erase(Word cell, Moment write);
+
+ private:
+  struct Change {
+    Moment moment;
+    std::optional<Sequence> before;
+  };
+  void remember(Word cell, Moment write);
+
+  std::unordered_map<Word, Sequence> now_;
+  std::unordered_map<Word, std::vector<Change>> past_;  // the oldest first
+};
+
+}  // namespace atomlab::sim

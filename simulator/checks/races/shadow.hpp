@@ -1,0 +1,164 @@
+// The accesses that a later one might race with. docs/internals/race_detector.md has the
+// invariants.
+//
+// Memory is divided into pages. A page has a plane for each place in the code that has touched it,
+// and a plane has one packed stamp for each cell of that place's size: who touched it last, and
+// when.
+#pragma once
+
+#include <vector>
+
+#include "checks/races/conflict.hpp"
+#include "checks/races/history.hpp"
+
+namespace atomlab::sim {
+
+inline constexpr Word page_bytes = 2048;
+
+// From the top: a time, a block and a thread. 0 is no access. With no time, the rest is the number
+// of a History, counted from 1.
+using Packed = std::uint32_t;
+
+class Packing {
+ public:
+  Packing(Word blocks, Word threads_in_block);
+
+  Packed thread(Word block, unsigned thread) const { return block << block_shift_ | thread; }
+  bool fits(Clock::Time time) const { return time <= last_time_; }
+  Word time(Word time) const { return time << time_shift_; }
+  bool is_stamp(Packed packed) const { return packed > thread_mask_; }
+  Stamp unpack(Packed stamp, std::uint32_t first_block) const {
+    return {first_block + ((stamp & thread_mask_) >> block_shift_),
+            stamp & ((1U << block_shift_) - 1), 0, stamp >> time_shift_};
+  }
+  // The higher it is, the farther apart the two threads are.
+  Packed difference(Packed a, Packed b) const { return (a ^ b) & thread_mask_; }
+  Packed least_difference(Apart apart) const {
+    return apart == Apart::in_grid    ? 1U << block_shift_
+           : apart == Apart::in_block ? warp_size
+                                      : Packed(apart);
+  }
+  Apart apart(Packed a, Packed b) const {
+    const Packed differ = difference(a, b);
+    return Apart(int{differ > 0} + int{differ >= warp_size} + int{differ >> block_shift_ > 0});
+  }
+
+ private:
+  unsigned block_shift_;
+  unsigned time_shift_;
+  Packed thread_mask_;
+  Clock::Time last_time_;
+};
+
+struct Plane {
+  static constexpr Word many_blocks = ~Word{0};
+
+  Pc pc = 0;
+  std::uint8_t shift = 0;  // its cells have 2^shift bytes
+  bool writes = false;
+  Clock::Time newest = 0;  // of all its accesses
+  Word only_block = 0;     // that made them all, or many_blocks
+  std::vector<Packed> latest;
+  // For each cell, one earlier access that stands for all those which `latest` does not follow.
+  // Empty until there is one.
+  std::vector<Packed> witness;
+  std::vector<History> histories;
+  // What its stores left in the page. Empty while no other plane writes, since memory then has it.
+  std::vector<std::byte> values;
+
+  // A shared plane's stamps leave out the block, which is `first_block`. Otherwise that is 0.
+  std::optional<Stamp> last_access(std::size_t cell, const Packing& packing,
+                                   std::uint32_t first_block) const;
+};
+
+using Page = std::vector<Plane>;
+
+class Shadow {
+ public:
+  Page& page(Word number) {
+    std::vector<Page>& pages = groups_[number / pages_in_group];
+    if (pages.size() <= number % pages_in_group) pages.resize(number % pages_in_group + 1);
+    return pages[number % pages_in_group];
+  }
+
+  std::size_t bytes = 0;  // that its planes hold
+
+ private:
+  static constexpr Word pages_in_group = 256;
+  RecentMap<Word, std::vector<Page>> groups_;
+};
+
+// Some lanes of a warp that make one access, as a shadow sees them.
+class WarpAccess {
+ public:
+  struct Where {
+    Shadow& shadow;
+    const Packing& packing;
+    bool is_shared;  // the shadow is one block's own
+    Word base;       // of the region, in the shadow's addresses
+  };
+  // `place` stands for the instruction. With `by_block`, it is an atomic that may meet a
+  // block-scoped one. `signal` is that of the one lane's stamp, or 0.
+  struct What {
+    const Access& access;
+    const Launch& launch;
+    const Program& program;
+    Pc place;
+    bool writes;  // which a CAS that fails does not
+    bool by_block;
+    HappensBefore::Times times;
+    std::uint32_t signal;
+    bool checks_atomic_data;  // as Settings has it
+  };
+  // Is told of each lane that is not ordered after some access from a place that it conflicts with.
+  class Sink {
+   public:
+    virtual ~Sink() = default;
+    virtual bool has_race_between(Pc a, Pc b) const = 0;
+    virtual void on_race(Pc earlier_place, const Stamp& earlier, const What& now, unsigned lane,
+                         bool same_value) = 0;
+  };
+
+  WarpAccess(const Where& where, const What& what, HappensBefore& order, Sink& sink);
+
+  // Checks the lanes, which are all in the region, against the shadow, and adds them to it.
+  void check_and_add(Mask lanes);
+
+ private:
+  void check_and_add(Page& page, Mask lanes);
+  Plane& own_plane(Page& page, unsigned lane);
+  void keep_values(Plane& plane, unsigned lane) const;
+  void check(const Plane& plane, unsigned lane, Conflict conflict);
+  void check_for_any_write(const Plane& plane, unsigned lane);
+  bool check_cell(const Plane& plane, std::size_t cell, unsigned lane, Conflict conflict);
+  bool follows_all_simply(const Plane& plane, Mask lanes) const;
+  Mask add_simply(Plane& plane, Mask lanes) const;
+  void add(Plane& plane, unsigned lane);
+  void add_beside(Plane& plane, std::size_t cell, unsigned lane);
+  void add_to_history(Plane& plane, std::size_t cell, unsigned lane);
+
+  std::size_t byte_of(unsigned lane) const {
+    return (where_.base + what_.access.offsets[lane]) % page_bytes;
+  }
+  Word value_in(const Plane& plane, std::size_t cell, unsigned lane) const;
+  Accessor accessor(unsigned lane) const;
+  Stamp unpack(Packed stamp) const;
+  // By program order or a whole-block barrier, which needs no clock.
+  bool follows_simply(Packed stamp, Apart apart) const {
+    return apart == Apart::same_thread || (apart != Apart::in_grid && stamp < after_barrier_);
+  }
+  bool supersedes(Packed stamp, Apart apart, unsigned lane) const;
+
+  const Where where_;
+  const What what_;
+  HappensBefore& order_;
+  Sink& sink_;
+  const Instruction& instruction_;
+  const Packing packing_;
+  const Apart reach_;
+  const Packed first_thread_;  // lane 0's
+  const Packed time_;          // 0 if this access cannot be packed
+  const Word after_barrier_;   // the lowest stamp that the last barrier does not cover
+};
+
+}  // namespace atomlab::sim

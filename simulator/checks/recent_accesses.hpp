@@ -1,0 +1,99 @@
+// Keeps a launch's latest accesses and fences, so that a race or a stale read can be explained by
+// what its two threads really did. Adding is cheap; asking is slow, and rare.
+#pragma once
+
+#include <array>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "checks/recent_map.hpp"
+#include "machine/events.hpp"
+#include "sim/record.hpp"
+
+namespace atomlab::sim {
+
+// One thread's access.
+struct Deed {
+  Pc pc = 0;
+  ThreadId thread;
+  Word step = 0;
+  std::uint32_t barriers = 0;  // that its block had passed, of any kind
+  const Region* region = nullptr;
+  std::uint32_t offset = 0;
+  unsigned size = 0;
+  bool changed = false;  // the value
+  bool is_stale = false;
+
+  bool overlaps(const Deed& other) const {
+    return region == other.region && offset < Word{other.offset} + other.size &&
+           other.offset < Word{offset} + size &&
+           (region->space != Space::shared || thread.block == other.thread.block);
+  }
+  // By program order, or through a barrier.
+  bool leads_to(const Deed& later) const {
+    return step < later.step && thread.block == later.thread.block &&
+           (thread == later.thread || barriers < later.barriers);
+  }
+};
+
+class RecentAccesses : public Listener {
+ public:
+  void on_launch(const Launch& launch) override;
+  void on_access(const Access& access) override;
+  void on_fence(const Lanes& lanes) override;
+  void on_barrier(const Meeting& meeting) override { ++barriers_[meeting.met[0].block]; }
+  void on_cluster_barrier(const Lanes& lanes, ClusterStep step) override {
+    if (step == ClusterStep::wait) ++barriers_[lanes.block];
+  }
+  void on_block_end(std::uint32_t block) override { barriers_.erase(block); }
+
+  bool is_listening() const { return launch_ != nullptr; }
+  Deed deed_of(const Access& access, unsigned lane);
+  // That thread's latest access to the same bytes from this place in the source, if all that has
+  // happened since then is still kept.
+  std::optional<Deed> find_before(const Deed& later, Pc place, ThreadId thread) const;
+  // Where its thread had loaded the same bytes, since it last wrote them.
+  std::set<Pc> reads_before(const Deed& write) const;
+  // The atomics by which its thread took a lock or a slot, and has not given it back.
+  std::vector<Deed> claims_held(const Deed& deed);
+  // The last that the loser saw of one of these claims, which are another's, is that it was taken.
+  bool has_lost_claim(const Deed& loser, const std::vector<Deed>& claims) const;
+  // The atomic that was meant to order the two, if one of its ends falls short.
+  std::optional<Link> link_between(const Deed& earlier, const Deed& later);
+
+ private:
+  struct Entry {
+    Lanes lanes;
+    Word step;
+    const Region* region;
+    std::uint32_t barriers;
+    Mask writers;
+    Mask changed;
+    Mask stale;
+    std::array<std::uint32_t, warp_size> offsets;
+  };
+  // Kinds are kept apart, so that a flood of one does not wash the others away.
+  enum Kind { plain, strong_shared, strong_global, fences, kinds };
+  struct Ring {
+    std::vector<Entry> entries;
+    Word added = 0;
+  };
+  Entry& add(Kind kind);
+  // The newest first: what this block did, in the steps after `from` and up to `to`.
+  template <class Wanted>
+  std::vector<Deed> deeds(std::initializer_list<Kind> among, std::uint32_t block, Word from,
+                          Word to, Wanted wanted, std::size_t most = ~std::size_t{0}) const;
+  const Instruction& at(Pc pc) const { return launch_->program.code[pc]; }
+  bool may_wait(const Deed& read);
+  Missing lack_of(const Deed& atomic, bool (*orders)(Order), const Deed& from, const Deed& to,
+                  bool across) const;
+
+  const Launch* launch_ = nullptr;
+  std::array<Ring, kinds> rings_;
+  Word step_ = 0;
+  RecentMap<std::uint32_t, std::uint32_t> barriers_;  // by block
+  std::map<std::pair<const Instruction*, bool>, bool> waits_;
+};
+
+}  // namespace atomlab::sim

@@ -1,0 +1,22 @@
+// Where the host's code was. Taking a trace is quick; finding its line is slow, and rare.
+#pragma once
+
+#include <vector>
+
+#include "sim/operation.hpp"
+#include "types/source_line.hpp"
+
+namespace atomlab::sim {
+
+class HostTrace {
+ public:
+  // The calls that led here, from the frame that will go on at `resumes_at`.
+  static HostTrace from(const void* resumes_at, bool is_return_address);
+  // The innermost that is the user's own. None unless the program has debugging information.
+  SourceLine line() const;
+
+ private:
+  std::vector<Word> addresses_;
+};
+
+}  // namespace atomlab::sim

@@ -1,0 +1,23 @@
+// Which bits of a computation's results are undefined, given those of its inputs.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "checks/undefined/partial.hpp"
+#include "checks/undefined/written.hpp"
+#include "machine/active.hpp"
+
+namespace atomlab::sim {
+
+using UndefinedRow = std::array<Undefined, warp_size>;
+
+// `inputs` has a row for each input of the active instruction, which has not run yet. Returns one
+// for each output, which means something in `lanes`.
+std::vector<UndefinedRow> propagate(const Active& active, Mask lanes,
+                                    const std::vector<UndefinedRow>& inputs);
+
+// Those that an atomic leaves in its cell, if it computes with the cell and one operand.
+Word undefined_after_atomic(const Instruction& i, Partial cell, Partial operand);
+
+}  // namespace atomlab::sim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "checks/undefined/written.hpp"
+#include "machine/events.hpp"
+
+namespace atomlab::sim {
+
+// For a launch that is not checked. All that it writes counts as defined for those that are.
+class UncheckedWrites : public Listener {
+ public:
+  explicit UncheckedWrites(WrittenMemory& global) : global_(global) {}
+
+  void on_access(const Access& access) override {
+    access.for_each_region(access.lanes.mask, [&](const Region& region, Mask lanes) {
+      if (region.space == Space::shared) return;
+      WrittenBytes& written = global_.of(region);
+      if (written.is_full()) return;
+      written.is_unread = false;
+      for_each_lane(access.writes ? lanes : 0, [&](unsigned lane) {
+        written.test_aligned(access.offsets[lane], access.size, true);
+      });
+    });
+  }
+
+ private:
+  WrittenMemory& global_;
+};
+
+}  // namespace atomlab::sim

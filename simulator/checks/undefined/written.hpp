@@ -1,0 +1,168 @@
+// Which bytes of memory hold a defined value, and where the others came from.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "checks/recent_map.hpp"
+#include "machine/bits.hpp"
+#include "machine/memory.hpp"
+#include "sim/record.hpp"
+
+namespace atomlab::sim {
+
+// What is undefined about a value.
+struct Undefined {
+  Word bits = 0;
+  std::uint32_t origin = 0;  // in WrittenMemory::origins(), or 0 for memory that was never set
+  // It was loaded beside defined bytes and has only been moved since, as a structure's padding is.
+  bool may_be_padding = false;
+
+  // Adds more bits. The origin that is the surest to be a mistake stands for all.
+  void add(const Undefined& more) {
+    if (more.bits == 0) return;
+    const Word all = bits | more.bits;
+    if (bits == 0 || (may_be_padding && !more.may_be_padding)) *this = more;
+    bits = all;
+  }
+  Undefined with(Word other_bits) const { return {other_bits, origin, may_be_padding}; }
+};
+
+class WrittenBytes {
+ public:
+  WrittenBytes(std::size_t size, bool is_set)
+      : size_(size), bits_(is_set ? 0 : (size + 63) / 64), unwritten_(is_set ? 0 : size) {}
+
+  bool is_full() const { return unwritten_ == 0; }
+  bool is_untouched() const { return !has_any_written() && !has_results(); }
+  bool is_written(std::size_t at) const {
+    return is_full() || (bits_[at / 64] >> at % 64 & 1) != 0;
+  }
+  bool has_any_written() const { return unwritten_ != size_; }
+  bool has_any_written(std::size_t from, std::size_t end) const;
+  // Whether these bytes, which lie within an aligned 64, were all written. If it `writes`, they are
+  // now. It must not have been full from the start.
+  bool test_aligned(std::size_t offset, unsigned size, bool writes) {
+    Word& bits = bits_[offset / 64];
+    const Word wanted = low_bits(size) << offset % 64, missing = wanted & ~bits;
+    if (missing != 0 && writes) {
+      bits |= missing;
+      unwritten_ -= missing == wanted ? size : std::popcount(missing);
+    }
+    return missing == 0;
+  }
+  void write(std::size_t offset, std::size_t size);
+
+  Undefined byte(std::size_t at) const;
+  void store(std::size_t offset, unsigned size, const Undefined& value);
+  // The origins of the undefined values that kernels have left in these bytes: of those that may be
+  // padding, or of the others.
+  std::vector<std::uint32_t> results(std::size_t offset, std::size_t size,
+                                     bool may_be_padding = false) const;
+  // From now on, all that kernels have left counts as defined.
+  void accept_results();
+  bool has_results() const { return !stored_.empty(); }
+  std::size_t size() const { return size_; }
+
+  bool is_unread = false;  // nothing has read it since it was last given an undefined value
+
+  // The stores that have been filling it, for unwritten_results.hpp.
+  struct Store {
+    const Program* program;
+    Pc pc;
+    std::optional<bool> has_fixed_places;  // once that has been asked
+  };
+  std::vector<Store> stores;
+  std::shared_ptr<const Finding> first_store;
+  std::size_t structure_bytes = 0;  // as the first store's neighbouring lanes show it, or 0
+  std::size_t reported_to = 0;      // the gaps before this offset have been counted
+
+ private:
+  struct Byte {
+    std::uint32_t origin : 23 = 0;
+    std::uint32_t may_be_padding : 1 = 0;
+    std::uint32_t bits : 8 = 0;
+  };
+  static constexpr std::size_t chunk_bytes = 256;
+
+  std::size_t size_;
+  std::vector<Word> bits_;
+  std::size_t unwritten_;
+  std::map<std::size_t, std::array<Byte, chunk_bytes>> stored_;  // counts only where unwritten
+};
+
+// Where undefined values have come from, each as the finding that its use would be.
+class Origins {
+ public:
+  struct Origin {
+    Finding finding;
+    const Instruction* source;
+    bool is_librarys;
+  };
+  const Origin& operator[](std::uint32_t number) const { return list_.at(number - 1); }
+
+  // Only the first few hundred from one instruction are told apart.
+  template <class Make>
+  std::uint32_t add(const Instruction& source, Make make) {
+    auto& [count, latest] = by_source_[&source];
+    if (count++ < per_instruction) latest = append(make());
+    return latest;
+  }
+  // The same origin, for a value that this instruction has stored.
+  template <class Make>
+  std::uint32_t stored_by(std::uint32_t origin, const Instruction& store, Make make_site) {
+    std::uint32_t& known = stored_[{origin, &store}];
+    if (known != 0) return known;
+    Origin copy = (*this)[origin];
+    copy.finding.use = make_site();
+    known = append(std::move(copy));
+    return stored_[{known, &store}] = known;
+  }
+
+ private:
+  static constexpr Word per_instruction = 256;
+  static constexpr std::size_t most = 1 << 18;
+  std::uint32_t append(Origin origin) {
+    if (list_.size() < most) list_.push_back(std::move(origin));
+    return list_.size();
+  }
+
+  std::vector<Origin> list_;
+  std::map<const Instruction*, std::pair<Word, std::uint32_t>> by_source_;
+  std::map<std::pair<std::uint32_t, const Instruction*>, std::uint32_t> stored_;
+};
+
+// The same for many regions. A copy shares each region's bits until one of the two changes them.
+class WrittenMemory {
+ public:
+  // If it is full, it may only be read.
+  WrittenBytes& of(const Region& region) { return of(region, false); }
+  WrittenBytes& to_change(const Region& region) { return of(region, true); }
+  void forget(const Region& region) { by_base_.erase(region.base); }
+  Origins& origins();
+
+  void copy(const Region& to, std::size_t to_offset, const Region& from, std::size_t from_offset,
+            std::size_t size);
+  // The findings for undefined values in bytes that the host is given.
+  std::vector<Finding> take_results(const Region& region, std::size_t offset, std::size_t size);
+  // The same for a region, or with null for all, if nothing has read it since: it was an output.
+  std::vector<Finding> take_unread(const Region* region);
+  std::size_t bytes_to_copy() const;
+
+ private:
+  WrittenBytes& of(const Region& region, bool even_if_full) {
+    std::shared_ptr<WrittenBytes>& bytes = by_base_[region.base];
+    const bool starts_set = region.is_variable && region.space != Space::shared;
+    if (!bytes) bytes = std::make_shared<WrittenBytes>(region.size, starts_set);
+    if (bytes.use_count() > 1 && (even_if_full || !bytes->is_full()))
+      bytes = std::make_shared<WrittenBytes>(*bytes);
+    return *bytes;
+  }
+  void add_findings(const std::vector<std::uint32_t>& results, std::vector<Finding>& findings);
+
+  RecentMap<Word, std::shared_ptr<WrittenBytes>> by_base_;
+  std::shared_ptr<Origins> origins_;
+};
+
+}  // namespace atomlab::sim

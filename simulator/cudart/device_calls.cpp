@@ -1,0 +1,151 @@
+// Choosing the device, its limits and settings, its errors, and resetting it.
+
+#include "cudart/device.hpp"
+
+#include <utility>
+
+namespace atomlab::sim {
+namespace {
+
+// What the program may set and read back, and that changes only speed: how the host waits, and how
+// the cache is split. Host memory is always mapped.
+struct Preferences {
+  unsigned flags = 0;
+  cudaFuncCache cache = cudaFuncCachePreferNone;
+} preferences;
+
+std::size_t limit_of(cudaLimit limit) {
+  Device& device = Device::get();
+  if (device.limits.contains(limit)) return device.limits[limit];
+  switch (limit) {
+    case cudaLimitStackSize: return 1024;
+    case cudaLimitPrintfFifoSize: return 1 << 20;
+    case cudaLimitMallocHeapSize: return 8 << 20;
+    case cudaLimitDevRuntimePendingLaunchCount: return 2048;
+    case cudaLimitMaxL2FetchGranularity: return 64;
+    case cudaLimitPersistingL2CacheSize: return 0;
+    default: throw CallFailed{cudaErrorUnsupportedLimit};
+  }
+}
+
+// Launches read the sizes of the stack and the heap. No output of printf is ever lost, and the
+// other limits are about speed or dynamic parallelism.
+cudaError_t set_limit(cudaLimit limit, std::size_t value) {
+  Device& device = Device::get();
+  limit_of(limit);
+  need(limit != cudaLimitStackSize || value <= std::size_t{512} << 10);
+  need(limit != cudaLimitMallocHeapSize || !device.simulator.memory().has_used_heap());
+  device.limits[limit] = value;
+  return cudaSuccess;
+}
+
+cudaError_t set_flags(unsigned flags) {
+  need((flags & ~cudaDeviceMask) == 0);
+  preferences.flags = flags;
+  return cudaSuccess;
+}
+
+cudaError_t synchronise_device() {
+  Device::get().streams.forbid_in_capture(false);
+  Device::get().wait_for_all();
+  return cudaSuccess;
+}
+
+// The pools' memory stays, and so does the error of a kernel that has faulted.
+cudaError_t reset() {
+  Device& device = Device::get();
+  for (const TaskPointer& task : device.queue.unwaited()) device.queue.finish(*task);
+  if (device.sticky_error != cudaSuccess) return cudaSuccess;
+  device.wait_for_all();
+  for (const auto& [address, allocation] : std::map(device.allocations)) {
+    if (allocation.pool) continue;
+    device.free(address);
+    device.freed_by_reset.insert(address);
+  }
+  for (const auto& [handle, module] : device.modules) {
+    if (module.program) initialise_variables(*module.program, module.variables);
+  }
+  for (auto& [address, symbol] : device.symbols) symbol.attributes.clear();
+  device.simulator.memory().clear_heap();
+  device.limits.clear();
+  preferences = {};
+  return cudaSuccess;
+}
+
+cudaError_t take_last_error() {
+  const cudaError_t sticky = Device::get().sticky_error;
+  return std::exchange(Device::last_error, Device::last_error == sticky ? sticky : cudaSuccess);
+}
+
+cudaError_t choose_device(int device) {
+  need_device(device);
+  return cudaSuccess;
+}
+
+// There is no other device to be a peer.
+void add_peer_calls(Calls& calls) {
+  calls.cudaDeviceCanAccessPeer = [](int* can, int device, int peer) {
+    need_device(device | peer);
+    return answer(can, 0);
+  };
+  calls.cudaDeviceEnablePeerAccess = [](int peer, unsigned) {
+    return peer == 0 ? cudaErrorPeerAccessUnsupported : cudaErrorInvalidDevice;
+  };
+  calls.cudaDeviceDisablePeerAccess = [](int peer) {
+    return peer == 0 ? cudaErrorPeerAccessNotEnabled : cudaErrorInvalidDevice;
+  };
+  calls.cudaDeviceGetP2PAttribute = [](auto...) { return cudaErrorInvalidDevice; };
+}
+
+}  // namespace
+
+void add_device_calls(Calls& calls) {
+  calls.cudaGetDeviceCount = [](int* n) { return answer(n, 1); };
+  calls.cudaGetDevice = [](int* n) { return answer(n, 0); };
+  calls.cudaChooseDevice = [](int* n, auto) { return answer(n, 0); };
+  calls.cudaSetDevice = choose_device;
+  calls.cudaInitDevice = [](int device, unsigned device_flags, unsigned flags) {
+    need_device(device);
+    return flags == cudaInitDeviceFlagsAreValid ? set_flags(device_flags) : cudaSuccess;
+  };
+  calls.cudaSetValidDevices = [](int* devices, int count) {
+    for (int n = 0; n < count; ++n) need_device(devices[n]);
+    return cudaSuccess;
+  };
+  calls.cudaDriverGetVersion = [](int* n) { return answer(n, CUDART_VERSION); };
+  add_peer_calls(calls);
+
+  calls.cudaDeviceSynchronize = synchronise_device;
+  calls.cudaDeviceReset = reset;
+  calls.cudaGetLastError = take_last_error;
+  calls.cudaPeekAtLastError = [] { return Device::last_error; };
+
+  calls.cudaDeviceSetLimit = set_limit;
+  calls.cudaDeviceGetLimit = [](std::size_t* value, cudaLimit limit) {
+    return answer(value, limit_of(limit));
+  };
+  calls.cudaSetDeviceFlags = set_flags;
+  calls.cudaGetDeviceFlags = [](unsigned* flags) {
+    return answer(flags, preferences.flags | cudaDeviceMapHost);
+  };
+  calls.cudaDeviceSetCacheConfig = [](cudaFuncCache cache) {
+    return answer(&preferences.cache, cache);
+  };
+  calls.cudaDeviceGetCacheConfig = [](cudaFuncCache* cache) {
+    return answer(cache, preferences.cache);
+  };
+  calls.cudaDeviceGetSharedMemConfig = []<class Banks>(Banks* banks) {
+    return answer(banks, Banks(1));  // four bytes wide
+  };
+  // Banks, caches and profilers change no result.
+  calls.cudaDeviceSetSharedMemConfig = succeed;
+  calls.cudaCtxResetPersistingL2Cache = succeed;
+  calls.cudaProfilerStart = succeed;
+  calls.cudaProfilerStop = succeed;
+#ifdef ATOMLAB_HAS_cudaThreadSynchronize
+  calls.cudaThreadSynchronize = synchronise_device;
+  calls.cudaThreadExit = reset;
+#endif
+}
+
+}  // namespace atomlab::sim

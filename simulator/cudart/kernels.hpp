@@ -1,0 +1,33 @@
+// What a launch and a question about a kernel have in common.
+#pragma once
+
+#include "cudart/device.hpp"
+
+namespace atomlab::sim {
+
+// These throw CallFailed.
+Symbol& kernel_symbol(const void* function);
+Launch prepare_launch(const void* function, dim3 grid, dim3 block, std::size_t dynamic_shared);
+
+std::size_t most_dynamic_shared(const Launch& launch, const Symbol& symbol);
+unsigned most_blocks_in_cluster(const Symbol& symbol);
+
+// Launch attributes that CUDA 12.0 has no names for.
+inline constexpr int preferred_cluster = 11, completion_event = 12, device_updatable_node = 13,
+                     preferred_carveout = 14, nvlink_scheduling = 16;
+
+// What a launch's attributes say of its place among other work.
+struct Placement {
+  bool is_dependent = false;
+  cudaLaunchMemSyncDomain domain = cudaLaunchMemSyncDomainDefault;
+  cudaLaunchMemSyncDomainMap domains{0, 1};
+
+  unsigned physical_domain() const {
+    return domain == cudaLaunchMemSyncDomainRemote ? domains.remote : domains.default_;
+  }
+};
+
+// Gives the launch what its stream's attributes and its own ask for.
+Placement apply_attributes(Launch& launch, const cudaLaunchConfig_t& configuration);
+
+}  // namespace atomlab::sim

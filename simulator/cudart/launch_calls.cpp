@@ -1,0 +1,239 @@
+// Launching kernels.
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "cudart/kernels.hpp"
+#include "cudart/simulated_call.hpp"
+
+namespace atomlab::sim {
+namespace {
+
+struct Configuration {
+  dim3 grid;
+  dim3 block;
+  std::size_t shared;
+  cudaStream_t stream;
+};
+thread_local std::vector<Configuration> configurations;  // from <<<>>>, on their way to the launch
+
+void check_shape(const Launch& launch, const Symbol& symbol) {
+  const DeviceModel& model = launch.device;
+  const auto lies_within = [](const Extent& extent, const std::array<unsigned, 3>& most) {
+    return extent.count() != 0 && std::ranges::equal(extent.size, most, std::less_equal{});
+  };
+  using Mistake = FailedCall::Mistake;
+  const auto require = [](bool holds, Mistake mistake, cudaError_t error = cudaErrorInvalidValue) {
+    if (!holds) Device::caller.mistake = mistake;
+    need(holds, error);
+  };
+  require(lies_within(launch.grid, model.max_grid) && lies_within(launch.block, model.max_block) &&
+              launch.block.count() <= model.threads_per_block,
+          Mistake::configuration,
+          CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration);
+  require(launch.shared[window::dynamic_slot].size <= most_dynamic_shared(launch, symbol) &&
+              launch.static_shared_bytes <= model.shared_per_block,
+          Mistake::shared_memory);
+  require(launch.block.count() <= launch.kernel.max_threads &&
+              launch.kernel.required_block.value_or(launch.block.size) == launch.block.size,
+          Mistake::launch_bounds);
+  require((launch.has_explicit_cluster || !launch.kernel.needs_cluster) &&
+              launch.cluster.count() <= launch.kernel.max_cluster_blocks.value_or(~0U),
+          Mistake::cluster, cudaErrorInvalidClusterSize);
+  require(launch.block.count() <= launch.max_threads_per_block(), Mistake::registers,
+          cudaErrorLaunchOutOfResources);
+  require(launch.cluster.count() != 0 && launch.cluster.count() <= most_blocks_in_cluster(symbol) &&
+              launch.clusters().count() * launch.cluster.count() == launch.grid.count(),
+          Mistake::cluster, cudaErrorInvalidClusterSize);
+  require(!launch.cooperative || launch.grid.count() <= launch.max_resident_blocks(),
+          Mistake::not_resident, cudaErrorCooperativeLaunchTooLarge);
+}
+
+cudaError_t error_for(Fault::Kind fault) {
+  switch (fault) {
+    case Fault::misaligned: return cudaErrorMisalignedAddress;
+    case Fault::trap: return cudaErrorLaunchFailure;
+    case Fault::assertion: return cudaErrorAssert;
+    case Fault::bad_mask: return cudaErrorIllegalInstruction;
+    case Fault::stuck:
+    case Fault::deadlock: return cudaErrorLaunchTimeout;
+    default: return cudaErrorIllegalAddress;
+  }
+}
+
+// Whether it reads something that the host, or another stream, may change while it runs.
+bool may_listen(const Launch& launch) {
+  return launch.has_instruction([](const Instruction& i) {
+    return i.reads_memory() && i.space != Space::shared &&
+           (i.is_volatile || i.scope == Scope::system);
+  });
+}
+
+// A kernel that polls at device scope mostly waits for its own blocks, and seldom for another
+// stream.
+Word steps_in_turn(const Launch& launch) {
+  if (may_listen(launch)) return 1 << 18;
+  const bool polls = launch.has_instruction([](const Instruction& i) {
+    return i.stands_for == StandsFor::load && i.space != Space::shared;
+  });
+  return polls ? 1 << 22 : ~Word{0};
+}
+
+bool may_signal_host(const Launch& launch) {
+  return launch.has_instruction([](const Instruction& i) {
+    return i.writes_memory() && !i.is_volatile && i.scope == Scope::system;
+  });
+}
+
+// Whether it may hand anything over to a kernel that runs beside it.
+bool may_release(const Launch& launch) {
+  return launch.has_instruction([](const Instruction& i) {
+    return i.scope >= Scope::device && i.space != Space::shared &&
+           (i.op == Op::fence || releases(i.order));
+  });
+}
+
+// A launch from its first turn to its last.
+class KernelRun {
+ public:
+  KernelRun(Device& device, const Launch& launch, const TaskPointer& task)
+      : device_(device),
+        launch_(launch),
+        steps_in_turn_(steps_in_turn(launch)),
+        recorder_(task, device.may_overlap_work()) {
+    if (device.on_launch) device.on_launch();
+    if (launch_.cooperative) {
+      workspace_ = device.simulator.memory().allocate("the grid's barrier", 16, false);
+      if (workspace_ == nullptr) throw std::bad_alloc();
+      std::fill_n(workspace_->data, workspace_->size, std::byte{0});
+      workspace_->internal = true;
+      launch_.grid_workspace = workspace_->base;
+    }
+    // A rerun takes back what the launch wrote for a while, and another thread could see that.
+    const bool may_be_seen = may_listen(launch) && device.has_other_threads();
+    running_ =
+        device.simulator.start(launch_, {device.simulator.settings().check ? &recorder_ : nullptr,
+                                         !may_be_seen && !task->predecessor});
+  }
+  KernelRun(const KernelRun&) = delete;
+  KernelRun& operator=(const KernelRun&) = delete;
+  ~KernelRun() {
+    running_.reset();
+    if (workspace_ != nullptr) device_.simulator.memory().free(*workspace_);
+  }
+
+  Progress take_turn(Task& task) {
+    const LaunchRun& run = running_->run();
+    launch_.awaits_predecessor = task.predecessor != nullptr;  // it has overtaken that one
+    const Word writes = run.machine().own_writes();
+    const bool has_ended = running_->advance(steps_in_turn_, task.may_wait);
+    device_.add_footprint(recorder_.take());
+    device_.has_news |= has_ended || !std::exchange(has_paused_, true);
+    // As on a GPU, the launch itself succeeds, and a fault is reported by the calls that follow.
+    if (const std::optional<Fault::Kind> fault = run.fault())
+      device_.fail_for_good(error_for(*fault));
+    if (has_ended) return Progress::ended;
+    if (!run.is_waiting()) return Progress::goes_on;
+    task.may_give_up = run.machine().has_only_bounded_waits();
+    return run.machine().own_writes() != writes ? Progress::signalled : Progress::waits;
+  }
+
+ private:
+  Device& device_;
+  Launch launch_;
+  Word steps_in_turn_;
+  bool has_paused_ = false;
+  FootprintRecorder recorder_;
+  Region* workspace_ = nullptr;
+  std::unique_ptr<RunningLaunch> running_;
+};
+
+cudaError_t launch_kernel(const cudaLaunchConfig_t& config, const void* function, void** arguments,
+                          bool cooperative) {
+  constexpr std::size_t smallest_frame = 16;
+  Device& device = Device::get();
+  Device::caller.job = FailedCall::Job::launch;
+  const auto launch = std::make_shared<Launch>(
+      prepare_launch(function, config.gridDim, config.blockDim, config.dynamicSmemBytes));
+  launch->cooperative = cooperative;
+  const Placement placement = apply_attributes(*launch, config);
+  check_shape(*launch, kernel_symbol(function));
+  need(arguments != nullptr || launch->kernel.parameters.empty());
+  for (const Slot& slot : launch->kernel.parameters)
+    std::memcpy(launch->parameters.data() + slot.offset, *arguments++, slot.size);
+  if (device.limits.contains(cudaLimitMallocHeapSize))
+    launch->heap_bytes = device.limits[cudaLimitMallocHeapSize];
+  if (device.limits.contains(cudaLimitStackSize))
+    launch->max_call_depth =
+        std::max(launch->max_call_depth, device.limits[cudaLimitStackSize] / smallest_frame);
+
+  // A refusal is made here, while the launch can still say how far it had come.
+  const auto run = [&device, launch](const TaskPointer& task) {
+    try {
+      if (!task->state) task->state = std::make_shared<KernelRun>(device, *launch, task);
+      return std::static_pointer_cast<KernelRun>(task->state)->take_turn(*task);
+    } catch (...) {
+      SimulatedCall::refuse_or_rethrow();
+    }
+  };
+  // If it releases nothing, no dependent can tell that from a trigger at its very start. A search
+  // runs the dependent to its end, so it needs the predecessor's results.
+  const bool may_be_overtaken =
+      device.runs_late() && !device.simulator.settings().explore && !may_release(*launch);
+  const auto prepare = [may_be_overtaken, placement](const TaskPointer& task) {
+    task->may_be_overtaken = may_be_overtaken;
+    task->domain = placement.physical_domain();
+  };
+  const TaskPointer task =
+      device.streams.submit(device.streams.at(config.stream), {Action::kernel,
+                                                               {Agent::kernel, launch->kernel.name},
+                                                               {},
+                                                               run,
+                                                               prepare,
+                                                               placement.is_dependent});
+  if (task && task->is_held && may_signal_host(*launch)) {  // the host may wait for it with no call
+    device.queue.release(*task);
+    device.queue.pump();
+  }
+  return cudaSuccess;
+}
+
+template <bool cooperative>
+cudaError_t launch_on_stream(const void* function, dim3 grid, dim3 block, void** arguments,
+                             std::size_t shared, cudaStream_t stream) {
+  return launch_kernel({grid, block, shared, stream}, function, arguments, cooperative);
+}
+
+cudaError_t push_configuration(dim3 grid, dim3 block, std::size_t shared, cudaStream_t stream) {
+  configurations.push_back({grid, block, shared, stream});
+  return cudaSuccess;
+}
+
+cudaError_t pop_configuration(dim3* grid, dim3* block, std::size_t* shared, void* stream) {
+  if (configurations.empty()) return cudaErrorMissingConfiguration;
+  const Configuration& top = configurations.back();
+  std::tie(*grid, *block, *shared) = std::tie(top.grid, top.block, top.shared);
+  *static_cast<cudaStream_t*>(stream) = top.stream;
+  configurations.pop_back();
+  return cudaSuccess;
+}
+
+}  // namespace
+
+void add_launch_calls(Calls& calls) {
+  calls.cudaLaunchKernel = launch_on_stream<false>;
+  calls.cudaLaunchCooperativeKernel = launch_on_stream<true>;
+  calls.cudaLaunchKernelExC = [](const cudaLaunchConfig_t* config, const void* function,
+                                 void** arguments) {
+    need(config != nullptr);
+    return launch_kernel(*config, function, arguments, false);
+  };
+  calls.push_configuration = push_configuration;
+  calls.__cudaPopCallConfiguration = pop_configuration;
+  calls.__cudaLaunchKernel = [](CUkern_st* kernel, auto... rest) {
+    return launch_on_stream<false>(kernel, rest...);
+  };
+}
+
+}  // namespace atomlab::sim

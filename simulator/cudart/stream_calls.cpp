@@ -1,0 +1,222 @@
+// Streams, events and host functions.
+
+#include "cudart/kernels.hpp"
+
+namespace atomlab::sim {
+namespace {
+
+using EventClock = std::chrono::steady_clock;
+
+struct Event : Position {
+  bool keeps_time = false;
+  EventClock::time_point time;
+};
+
+Handles<cudaEvent_t, Event>& events() {
+  static auto& all =
+      *new Handles<cudaEvent_t, Event>(cudaErrorInvalidResourceHandle);  // used during exit
+  return all;
+}
+
+Stream& stream_at(cudaStream_t handle) { return Device::get().streams.at(handle); }
+
+// An event that a capture has recorded stands for nothing once that capture is over.
+const Event& usable_event(cudaEvent_t handle) {
+  const Event& event = *events().at(handle);
+  need(!event.capture || event.is_captured());
+  return event;
+}
+
+TaskPointer end_of(cudaStream_t handle) { return Device::get().streams.end_of(stream_at(handle)); }
+
+TaskPointer end_of(cudaEvent_t handle) {
+  const Event& event = usable_event(handle);
+  if (event.is_captured()) event.capture->spoil(cudaErrorCapturedEvent);
+  Device::get().streams.forbid_in_capture();
+  return event.task;
+}
+
+constexpr auto synchronise = [](auto handle) {
+  Device::get().wait_for(end_of(handle));
+  return cudaSuccess;
+};
+
+bool is_ready(Task& task) {
+  Device& device = Device::get();
+  if (!device.may_seem_ready(task)) return false;
+  device.queue.release(task);
+  device.queue.pump();
+  return task.has_ended;
+}
+
+constexpr auto query = [](auto handle) {
+  const TaskPointer task = end_of(handle);
+  if (task && !is_ready(*task)) return cudaErrorNotReady;
+  Device::get().wait_for(task);
+  return cudaSuccess;
+};
+
+// cudaEventBlockingSync only says how the host waits, and sharing an event is refused elsewhere.
+cudaError_t create_event(cudaEvent_t* handle, unsigned flags) {
+  need((flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)) == 0);
+  const auto event = std::make_shared<Event>();
+  event->keeps_time = (flags & cudaEventDisableTiming) == 0;
+  need(!event->keeps_time || (flags & cudaEventInterprocess) == 0);
+  return events().add(handle, event);
+}
+
+// A graph records its external events, and waits for them, each time that it is launched.
+cudaError_t record_event(cudaEvent_t handle, cudaStream_t on, unsigned flags) {
+  const std::shared_ptr<Event> event = events().at(handle);
+  Stream& stream = stream_at(on);
+  need(flags <= cudaEventRecordExternal);
+  need(flags == cudaEventRecordDefault || stream.is_captured(), cudaErrorIllegalState);
+  if (stream.is_captured() && flags == cudaEventRecordDefault) {
+    static_cast<Position&>(*event) = {nullptr, stream.capture, stream.nodes};
+    return cudaSuccess;
+  }
+  const auto run = [event](const TaskPointer& /*task*/) {
+    event->time = EventClock::now();
+    return Progress::ended;
+  };
+  const auto prepare = [event](const TaskPointer& task) {
+    static_cast<Position&>(*event) = {task};
+  };
+  Device::get().streams.submit(stream, {.kind = Action::record, .run = run, .prepare = prepare});
+  return cudaSuccess;
+}
+
+cudaError_t wait_for_event(cudaStream_t on, cudaEvent_t handle, unsigned flags) {
+  const std::shared_ptr<Event> event = events().at(handle);
+  Stream& stream = stream_at(on);
+  need(flags <= cudaEventWaitExternal);
+  need(flags == cudaEventWaitDefault || stream.is_captured(), cudaErrorIllegalState);
+  if (flags == cudaEventWaitDefault) {
+    Device::get().streams.wait(stream, usable_event(handle));
+    return cudaSuccess;
+  }
+  const auto prepare = [event](const TaskPointer& task) { task->awaited.push_back(event->task); };
+  Device::get().streams.submit(stream, {.kind = Action::wait, .prepare = prepare});
+  return cudaSuccess;
+}
+
+// This is how long the simulation took, and says nothing about a GPU.
+cudaError_t elapsed_time(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
+  const Event &from = usable_event(start), &to = usable_event(stop);
+  need(from.keeps_time && to.keeps_time && from.task && to.task, cudaErrorInvalidResourceHandle);
+  const bool has_stopped = is_ready(*to.task);
+  if (!is_ready(*from.task) || !has_stopped) return cudaErrorNotReady;
+  return answer(milliseconds,
+                std::chrono::duration<float, std::milli>(to.time - from.time).count());
+}
+
+// It has a thread of its own, as with a GPU, since it may wait for the thread that queued it.
+cudaError_t call_on_host(cudaStream_t on, const std::function<void()>& function) {
+  const auto run = [function](const TaskPointer& task) {
+    if (!task->state) {
+      Device& device = Device::get();
+      device.queue.begin_host_function(*task);
+      device.watch.refresh();
+      const auto has_ended = std::make_shared<std::atomic<bool>>(false);
+      task->state = has_ended;
+      std::thread([function, has_ended] {
+        Device::is_in_host_function = true;
+        function();
+        *has_ended = true;
+      }).detach();
+    }
+    return *std::static_pointer_cast<std::atomic<bool>>(task->state) ? Progress::ended
+                                                                     : Progress::elsewhere;
+  };
+  Device::get().streams.submit(stream_at(on), {.kind = Action::host_function, .run = run});
+  return cudaSuccess;
+}
+
+// A launch reads the two about domains. The others are hints about speed, as a priority is.
+cudaError_t set_stream_attribute(cudaStream_t on, cudaStreamAttrID id,
+                                 const cudaStreamAttrValue* value) {
+  need(value != nullptr);
+  if (!is_one_of(int(id), cudaLaunchAttributeIgnore, cudaLaunchAttributeAccessPolicyWindow,
+                 cudaLaunchAttributePriority, cudaLaunchAttributeSynchronizationPolicy,
+                 cudaLaunchAttributeMemSyncDomain, cudaLaunchAttributeMemSyncDomainMap,
+                 nvlink_scheduling)) {
+    Device::get().refuse_call("cudaStreamSetAttribute is given the launch attribute " +
+                              std::to_string(id) + ", which is not supported for a stream");
+  }
+  stream_at(on).attributes[id] = *value;
+  return cudaSuccess;
+}
+
+void add_stream_properties(Calls& calls) {
+  calls.cudaStreamGetPriority = [](cudaStream_t s, int* n) {
+    return answer(n, stream_at(s).priority);
+  };
+  calls.cudaStreamGetFlags = [](cudaStream_t s, unsigned* flags) {
+    return answer(flags, stream_at(s).name.kind == StreamName::non_blocking ? cudaStreamNonBlocking
+                                                                            : cudaStreamDefault);
+  };
+  calls.cudaStreamGetId = [](cudaStream_t s, unsigned long long* id) {
+    return answer(id, stream_at(s).chain);
+  };
+  calls.cudaStreamSetAttribute = set_stream_attribute;
+  calls.cudaStreamGetAttribute = [](cudaStream_t s, auto id, auto* value) {
+    const auto& attributes = stream_at(s).attributes;
+    return answer(value, attributes.contains(id) ? attributes.at(id) : cudaStreamAttrValue{});
+  };
+  calls.cudaStreamCopyAttributes = [](cudaStream_t to, cudaStream_t from) {
+    stream_at(to).attributes = stream_at(from).attributes;
+    return cudaSuccess;
+  };
+  calls.cudaDeviceGetStreamPriorityRange = [](int* least, int* greatest) {
+    offer(least, 0);
+    offer(greatest, greatest_priority);
+    return cudaSuccess;
+  };
+#ifdef ATOMLAB_HAS_cudaStreamGetDevice
+  calls.cudaStreamGetDevice = [](cudaStream_t, int* device) { return answer(device, 0); };
+#endif
+}
+
+}  // namespace
+
+void add_stream_calls(Calls& calls) {
+  calls.cudaStreamCreate = [](cudaStream_t* s) { return Device::get().streams.create(s, 0, 0); };
+  calls.cudaStreamCreateWithFlags = [](cudaStream_t* s, unsigned flags) {
+    return Device::get().streams.create(s, flags, 0);
+  };
+  calls.cudaStreamCreateWithPriority = [](auto... all) {
+    return Device::get().streams.create(all...);
+  };
+  calls.cudaStreamDestroy = [](cudaStream_t s) { return Device::get().streams.destroy(s); };
+  calls.cudaStreamSynchronize = synchronise;
+  calls.cudaStreamQuery = query;
+  calls.cudaStreamWaitEvent = wait_for_event;
+  add_stream_properties(calls);
+
+  calls.cudaLaunchHostFunc = [](cudaStream_t s, cudaHostFn_t function, void* data) {
+    need(function != nullptr);
+    return call_on_host(s, [=] { function(data); });
+  };
+  calls.cudaStreamAddCallback = [](cudaStream_t s, cudaStreamCallback_t function, void* data,
+                                   unsigned flags) {
+    need(function != nullptr && flags == 0);
+    if (stream_at(s).is_captured()) stream_at(s).capture->spoil(cudaErrorStreamCaptureUnsupported);
+    return call_on_host(s, [=] { function(s, cudaSuccess, data); });
+  };
+
+  calls.cudaEventCreate = [](cudaEvent_t* event) { return create_event(event, 0); };
+  calls.cudaEventCreateWithFlags = create_event;
+  calls.cudaEventRecord = [](cudaEvent_t event, cudaStream_t s) {
+    return record_event(event, s, 0);
+  };
+  calls.cudaEventRecordWithFlags = record_event;
+  calls.cudaEventSynchronize = synchronise;
+  calls.cudaEventQuery = query;
+  calls.cudaEventElapsedTime = elapsed_time;
+  calls.cudaEventDestroy = [](cudaEvent_t event) { return events().remove(event); };
+#ifdef ATOMLAB_HAS_cudaEventElapsedTime_v2
+  calls.cudaEventElapsedTime_v2 = elapsed_time;
+#endif
+}
+
+}  // namespace atomlab::sim

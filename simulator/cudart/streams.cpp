@@ -1,0 +1,172 @@
+#include "cudart/streams.hpp"
+
+#include <utility>
+
+#include "cudart/device.hpp"
+
+namespace atomlab::sim {
+
+thread_local cudaStreamCaptureMode Streams::capture_mode = cudaStreamCaptureModeGlobal;
+
+std::shared_ptr<Stream> Streams::make(StreamName::Kind kind) {
+  auto stream = std::make_shared<Stream>();
+  stream->name = {kind, next_number_++};
+  has_several_ |= kind != StreamName::legacy;
+  stream->chain = queue_.new_chain();
+  return stream;
+}
+
+cudaError_t Streams::create(cudaStream_t* handle, unsigned flags, int priority) {
+  need(handle != nullptr && flags <= cudaStreamNonBlocking);
+  const std::shared_ptr<Stream> stream =
+      make(flags == cudaStreamNonBlocking ? StreamName::non_blocking : StreamName::blocking);
+  stream->priority = std::clamp(priority, greatest_priority, 0);
+  return handles_.add(handle, stream);
+}
+
+cudaError_t Streams::destroy(cudaStream_t handle) {
+  const Stream& stream = *handles_.at(handle);
+  if (stream.is_captured() && stream.capture->origin == &stream) close(*stream.capture);
+  return handles_.remove(handle);
+}
+
+Stream& Streams::at(cudaStream_t handle) {
+  if (handle == cudaStreamPerThread ||
+      (handle == nullptr && Device::caller.has_own_default_stream())) {
+    thread_local Stream* own = nullptr;
+    if (own == nullptr) own = per_thread_.emplace_back(make(StreamName::per_thread)).get();
+    return *own;
+  }
+  return handle == nullptr || handle == cudaStreamLegacy ? *legacy_ : *handles_.at(handle);
+}
+
+Capture* Streams::capture_in_the_way(const Stream& stream) const {
+  const auto found = std::ranges::find(captures_, true, &Capture::has_blocking_stream);
+  return &stream == legacy_.get() && found != captures_.end() ? found->get() : nullptr;
+}
+
+// The default stream and the blocking ones wait for one another.
+void Streams::add_implicit_waits(const Stream& stream, const TaskPointer& task) {
+  if (stream.name.kind == StreamName::non_blocking) return;
+  if (&stream != legacy_.get()) {
+    task->awaited.push_back(legacy_->task);
+    since_legacy_[stream.chain] = task;
+    return;
+  }
+  if (Capture* capture = capture_in_the_way(stream)) capture->spoil(cudaErrorStreamCaptureImplicit);
+  for (const auto& [chain, last] : std::exchange(since_legacy_, {})) task->awaited.push_back(last);
+}
+
+void Streams::enqueue(const TaskPointer& task, const Action& action) {
+  task->is_held = Device::get().runs_late();
+  if (action.prepare) action.prepare(task);
+  queue_.add(task);
+}
+
+TaskPointer Streams::submit(Stream& stream, Action action, std::vector<TaskPointer> awaited) {
+  if (stream.is_captured()) {
+    need(!stream.capture->is_spoiled, cudaErrorStreamCaptureInvalidated);
+    std::vector<Graph::Node>& nodes = stream.capture->graph.nodes;
+    std::optional<std::size_t> before = std::exchange(stream.own_node, nodes.size());
+    if (before && !action.may_overlap(nodes[*before].action.kind)) before.reset();
+    nodes.push_back({std::move(action), std::exchange(stream.nodes, {nodes.size()}), before});
+    return nullptr;
+  }
+  const auto task = std::make_shared<Task>(action, stream.name, stream.chain);
+  task->awaited = std::move(awaited);
+  task->awaited.push_back(stream.task);
+  add_implicit_waits(stream, task);
+  if (stream.task && action.may_overlap(stream.task->kind)) task->predecessor = stream.task;
+  task->follows_empty_wait =
+      stream.follows_empty_wait && stream.task && !stream.task->is_known_to(queue_.host());
+  stream.follows_empty_wait = task->follows_empty_wait;
+  enqueue(stream.task = task, action);
+  if (!task->is_held) queue_.pump();
+  return task;
+}
+
+TaskPointer Streams::submit(Stream& stream, const std::vector<Graph::Node>& nodes,
+                            const std::vector<Chain>& chains, const TaskPointer& awaited,
+                            bool are_a_graph) {
+  const TaskPointer start = submit(stream, {}, {awaited});
+  std::vector<TaskPointer> tasks;
+  for (const Graph::Node& node : nodes) {
+    const auto task = std::make_shared<Task>(node.action, stream.name, chains[tasks.size()]);
+    task->agent.in_graph = are_a_graph;
+    task->group = start->number;
+    task->awaited = {start};
+    for (const std::size_t earlier : node.after) task->awaited.push_back(tasks[earlier]);
+    if (node.predecessor) task->predecessor = tasks[*node.predecessor];
+    enqueue(tasks.emplace_back(task), node.action);
+  }
+  return submit(stream, {}, std::move(tasks));
+}
+
+void Streams::wait(Stream& stream, const Position& position) {
+  if (position.is_captured()) {
+    if (&stream == legacy_.get()) position.capture->spoil(cudaErrorStreamCaptureImplicit);
+    if (!stream.is_captured()) join(stream, position.capture);
+    if (stream.capture != position.capture) stream.capture->spoil(cudaErrorStreamCaptureMerge);
+    stream.nodes.insert(position.nodes.begin(), position.nodes.end());
+  } else if (stream.is_captured()) {
+    if (position.task) stream.capture->spoil(cudaErrorStreamCaptureIsolation);
+  } else {
+    submit(stream, {}, {position.task});
+    stream.follows_empty_wait |= !position.task;
+  }
+}
+
+TaskPointer Streams::end_of(Stream& stream) {
+  if (stream.is_captured()) stream.capture->spoil(cudaErrorStreamCaptureUnsupported);
+  if (Capture* capture = capture_in_the_way(stream)) capture->spoil(cudaErrorStreamCaptureImplicit);
+  forbid_in_capture();
+  return &stream == legacy_.get() && !since_legacy_.empty() ? submit(stream, {}) : stream.task;
+}
+
+void Streams::join(Stream& stream, const std::shared_ptr<Capture>& capture) {
+  capture->has_blocking_stream |= stream.name.kind != StreamName::non_blocking;
+  stream.capture = capture;
+  stream.nodes.clear();
+  stream.own_node.reset();
+}
+
+void Streams::close(Capture& capture) {
+  capture.is_over = true;
+  std::erase_if(captures_, [](const std::shared_ptr<Capture>& each) { return each->is_over; });
+}
+
+void Streams::begin_capture(Stream& stream, cudaStreamCaptureMode mode) {
+  need(unsigned(mode) <= cudaStreamCaptureModeRelaxed);
+  need(&stream != legacy_.get(), cudaErrorStreamCaptureUnsupported);
+  need(!stream.is_captured(), cudaErrorIllegalState);
+  join(stream, captures_.emplace_back(
+                   std::make_shared<Capture>(Capture{++captures_begun_, &stream, mode})));
+}
+
+Graph Streams::end_capture(Stream& stream) {
+  need(stream.is_captured(), cudaErrorIllegalState);
+  Capture& capture = *stream.capture;
+  if (capture.origin != &stream) capture.spoil(cudaErrorStreamCaptureUnmatched);
+  close(capture);
+  Graph graph = std::exchange(capture.graph, {});
+  need(capture.mode == cudaStreamCaptureModeRelaxed || capture.thread == std::this_thread::get_id(),
+       cudaErrorStreamCaptureWrongThread);
+  need(!capture.is_spoiled, cudaErrorStreamCaptureInvalidated);
+  Nodes followed = stream.nodes;
+  for (const Graph::Node& node : graph.nodes) followed.insert(node.after.begin(), node.after.end());
+  need(followed.size() == graph.nodes.size(), cudaErrorStreamCaptureUnjoined);
+  return graph;
+}
+
+void Streams::forbid_in_capture(bool may_be_unsafe) {
+  if (may_be_unsafe && capture_mode == cudaStreamCaptureModeRelaxed) return;
+  for (const std::shared_ptr<Capture>& capture : captures_) {
+    const bool minds = capture->thread == std::this_thread::get_id()
+                           ? capture->mode != cudaStreamCaptureModeRelaxed
+                           : capture->mode == cudaStreamCaptureModeGlobal &&
+                                 capture_mode == cudaStreamCaptureModeGlobal;
+    if (minds || !may_be_unsafe) capture->spoil(cudaErrorStreamCaptureUnsupported);
+  }
+}
+
+}  // namespace atomlab::sim

@@ -1,0 +1,17 @@
+// The linker's --wrap=NAME sends the program's calls of NAME to __wrap_NAME, and leaves the
+// runtime's own as __real_NAME.
+#pragma once
+
+#include "cudart/simulated_call.hpp"
+#include "sim/simulator.hpp"
+
+// A wrapper whose signature differs from the toolkit's, or from its slot's, does not compile.
+// NOLINTBEGIN: the linker dictates the functions' names, and the toolkit their parameters.
+#define ATOMLAB_WRAP(symbol, call, name, parameters, ...)                    \
+  extern "C" decltype(::symbol) __real_##symbol, __wrap_##symbol;            \
+  cudaError_t __wrap_##symbol parameters {                                   \
+    if (!uses_simulator()) return __real_##symbol(__VA_ARGS__);              \
+    return simulate_call({name, #symbol, __builtin_return_address(0)},       \
+                         simulated_calls().call __VA_OPT__(, ) __VA_ARGS__); \
+  }
+// NOLINTEND

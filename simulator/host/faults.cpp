@@ -1,0 +1,168 @@
+#include "host/faults.hpp"
+
+#include <ucontext.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+namespace atomlab::sim {
+namespace {
+
+// Null until a page has been protected, so that no system call constructs the device.
+std::atomic<Device*> watched_device = nullptr;
+std::atomic<Word> first_guarded = ~Word{0}, end_of_guarded = 0;
+
+#ifdef __x86_64__
+
+constexpr greg_t trap_flag = 0x100;
+constexpr greg_t direction_flag = 0x400;
+constexpr greg_t fault_was_a_write = 2;
+
+struct sigaction earlier_on_fault, earlier_on_trap;
+thread_local bool is_setting_handler = false;
+
+// A thread holds the device's lock from its instruction's first fault to its trap.
+struct Step {
+  bool is_under_way;
+  bool has_touched_flag;
+};
+thread_local Step step;
+
+void pass_on(struct sigaction& kept, int signal, siginfo_t* info, void* context) {
+  const struct sigaction earlier = kept;
+  if ((earlier.sa_flags & SA_RESETHAND) != 0) kept = {};
+  if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) {
+    if ((earlier.sa_flags & SA_SIGINFO) != 0) return earlier.sa_sigaction(signal, info, context);
+    return earlier.sa_handler(signal);
+  }
+  is_setting_handler = true;
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+// Stepping would take a trap for every byte.
+void run_repeated(Device& device, const HostInstruction& instruction, greg_t* registers,
+                  const HostWatch::Trace& trace) {
+  const bool moves = instruction.kind == HostInstruction::repeated_move;
+  const Word size = registers[REG_RCX] * instruction.bytes;
+  const auto use = [&](Word address, bool writes) {
+    device.watch.open_for_host(PageRange::around(address, size), writes);
+    return device.watch.on_range(address, size, writes, trace);
+  };
+  bool has_touched_flag = moves && use(registers[REG_RSI], false);
+  has_touched_flag |= use(registers[REG_RDI], true);
+  auto* const to = std::bit_cast<std::byte*>(registers[REG_RDI]);
+  if (moves) {
+    std::memmove(to, std::bit_cast<const void*>(registers[REG_RSI]), size);
+    registers[REG_RSI] += size;
+  } else if (instruction.bytes == 1) {
+    std::memset(to, static_cast<std::uint8_t>(registers[REG_RAX]), size);
+  } else {
+    for (Word at = 0; at < size; at += instruction.bytes)
+      store_bytes(to + at, instruction.bytes, registers[REG_RAX]);
+  }
+  registers[REG_RDI] += size;
+  registers[REG_RCX] = 0;
+  registers[REG_RIP] += instruction.length;
+  after_host_access(device, has_touched_flag);
+}
+
+// Another thread may have opened the page since this one faulted on it.
+bool is_worth_a_retry(Device& device, Word address) {
+  const Region* region = device.simulator.memory().nearest(address);
+  if (region == nullptr) return false;
+  thread_local Word retried = 0;
+  return (!region->is_adopted && region->holds(address - address % host_page_bytes, 1)) ||
+         std::exchange(retried, address) != address;
+}
+
+// Returns false if the fault is the program's own.
+bool handle_fault(Device& device, Word address, greg_t* registers) {
+  const PageRange page = PageRange::around(address);
+  const bool writes = (registers[REG_ERR] & fault_was_a_write) != 0;
+  std::unique_lock lock(device.mutex);
+  if (!device.watch.forbids(page, writes)) return is_worth_a_retry(device, address);
+  if (device.queue.is_giving_turns()) {
+    device.watch.open_for_simulator(address);
+    return true;
+  }
+
+  const auto* const code = std::bit_cast<const std::uint8_t*>(registers[REG_RIP]);
+  const auto trace = [code] { return HostTrace::from(code, false); };
+  HostInstruction instruction = decode_host_instruction(code);
+  if (instruction.kind != HostInstruction::single && !step.is_under_way &&
+      (registers[REG_EFL] & direction_flag) == 0) {
+    run_repeated(device, instruction, registers, trace);
+    return true;
+  }
+  instruction.may_begin_earlier = step.is_under_way;
+  step.has_touched_flag |= device.watch.on_instruction(address, instruction, writes, trace);
+  if (!std::exchange(step.is_under_way, true)) lock.release();
+  registers[REG_EFL] |= trap_flag;
+  return true;
+}
+
+void on_fault(int signal, siginfo_t* info, void* context) {
+  const int saved_errno = errno;
+  const Word address = address_of(info->si_addr);
+  Device* const device =
+      info->si_code == SEGV_ACCERR ? device_that_may_guard(PageRange::around(address)) : nullptr;
+  greg_t* const registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  if (device == nullptr || !handle_fault(*device, address, registers))
+    pass_on(earlier_on_fault, signal, info, context);
+  errno = saved_errno;
+}
+
+void on_trap(int signal, siginfo_t* info, void* context) {
+  if (!step.is_under_way) return pass_on(earlier_on_trap, signal, info, context);
+  Device& device = *watched_device;
+  const int saved_errno = errno;
+  const std::scoped_lock lock(std::adopt_lock, device.mutex);
+  static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL] &= ~trap_flag;
+  after_host_access(device, std::exchange(step, {}).has_touched_flag);
+  errno = saved_errno;
+}
+
+void catch_signal(int signal, void (*handler)(int, siginfo_t*, void*), struct sigaction& earlier) {
+  struct sigaction action{}, before{};
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_SIGINFO | SA_NODEFER;
+  sigaction(signal, &action, &before);
+  if (before.sa_sigaction != handler) earlier = before;
+}
+
+#endif
+
+}  // namespace
+
+void keep_catching_host_faults() {
+#ifdef __x86_64__
+  if (watched_device == nullptr || std::exchange(is_setting_handler, true)) return;
+  catch_signal(SIGSEGV, on_fault, earlier_on_fault);
+  catch_signal(SIGTRAP, on_trap, earlier_on_trap);
+  is_setting_handler = false;
+#endif
+}
+
+void catch_host_faults(Device& device, PageRange pages) {
+  first_guarded = std::min<Word>(first_guarded, pages.first);
+  end_of_guarded = std::max<Word>(end_of_guarded, pages.end);
+  if (watched_device.exchange(&device) == nullptr) keep_catching_host_faults();
+}
+
+Device* device_that_may_guard(PageRange pages) {
+  return pages.first < end_of_guarded && first_guarded < pages.end ? watched_device.load()
+                                                                   : nullptr;
+}
+
+void after_host_access(Device& device, bool has_touched_flag) {
+  if (device.queue.is_giving_turns()) return;
+  if (!Device::caller.name.empty()) return device.watch.refresh();  // the call will do the rest
+  // A kernel may have been waiting for what the host has just done.
+  if (has_touched_flag && !Device::is_in_host_function) device.queue.pump();
+  device.return_to_host();
+}
+
+}  // namespace atomlab::sim

@@ -1,0 +1,217 @@
+// What the simulator learned from some launches. Plain data.
+//
+// The members marked "words" are for people. Analyses leave them empty, report/wording.hpp fills
+// them in from the others, and no code may parse them or decide anything by them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/diagnosis.hpp"
+#include "sim/graph.hpp"
+#include "sim/refusal.hpp"
+#include "sim/settings.hpp"
+
+namespace atomlab::sim {
+
+struct Site {
+  std::string file;
+  int line = 0;        // 0 if the compiler left none
+  std::string access;  // words: "load", "store", "atomic", "barrier", ...
+  std::string thread;  // words
+  Operation what;
+  ThreadPlace who;
+  std::optional<Agent> agent;  // in place of `who`
+};
+
+enum class Missing : std::uint8_t {
+  nothing,
+  order,
+  scope,
+  write
+};  // a CAS that failed lacks the last
+
+// A write after one access and a read before another, which were meant to order the two.
+struct Link {
+  Site signal;
+  Site wait;
+  Cell cell;
+  Missing writer = Missing::nothing;
+  Missing reader = Missing::nothing;
+  bool is_lock = false;
+};
+
+// Another run than the program's own.
+struct Replay {
+  std::int64_t launch = 0;
+  Schedule schedule;
+  std::int64_t rerun = 0;  // its number, or 0 if a search found it
+};
+
+struct Finding {
+  std::string kind;      // words
+  std::string severity;  // words
+  std::string kernel;
+  std::string message;      // words
+  std::string why;          // words
+  std::string fix;          // words
+  std::string lesson;       // words
+  std::vector<Site> sites;  // a race has the earlier access first, and the later one second
+  std::uint64_t count = 1;
+  Diagnosis diagnosis;
+  std::optional<Link> link;
+  std::vector<Site> calls;       // that lead to a stuck loop
+  std::optional<Site> use;       // of an undefined value
+  std::optional<Replay> replay;  // if only that shows it
+  std::string flags;             // words: those that run it again
+
+  // Calls visit(site, role) for those in `sites`, and then for the others.
+  template <class Self, class Visit>
+  static void for_each_site(Self& finding, Visit visit) {
+    for (auto& site : finding.sites) visit(site, "access");
+    if (finding.link) visit(finding.link->signal, "signal");
+    if (finding.link) visit(finding.link->wait, "wait");
+    for (auto& site : finding.calls) visit(site, "call");
+    if (finding.use) visit(*finding.use, "use");
+  }
+
+  bool is_error() const { return diagnosis.severity() == Severity::error; }
+  bool is_race() const { return diagnosis.kind() == FindingKind::race; }
+};
+
+// What one access did to one cell.
+struct Touch {
+  Cell cell;
+  Value before;
+  Value after;
+};
+
+struct TraceLane {
+  unsigned lane = 0;
+  std::string cell;             // words, such as "counts[2]"
+  std::string before;           // words
+  std::string after;            // words
+  std::optional<Touch> touch;   // a fence or a barrier has none
+  std::optional<Value> newest;  // if it read a stale value
+  std::string missed;           // words: that newest value
+  bool failed = false;          // a CAS that found another value
+};
+
+// Why the first stale read of a step was allowed.
+struct Staleness {
+  Site missed;  // the newest write that it did not see
+  std::optional<Link> link;
+  bool is_polled = false;
+  bool through_read_only_cache = false;
+  std::string why;  // words
+};
+
+struct TraceStep {
+  std::uint64_t step = 0;
+  std::uint64_t folded_before = 0;  // steps left out between the last one shown and this
+  std::int64_t launch = 0;
+  std::string kernel;
+  std::uint32_t block = 0;
+  std::uint32_t warp = 0;
+  std::string file;
+  int line = 0;
+  std::string access;     // words: "load", "store", "atomic", "fence" or "barrier"
+  std::string operation;  // words, such as "atomic add" or "volatile load"
+  std::vector<TraceLane> lanes;
+  Operation what;
+  std::uint64_t blocks = 1;  // in the launch
+  std::optional<Staleness> stale;
+  bool follows_unseen_change = false;  // memory may have changed since the last step that is shown
+};
+
+struct ExploredOutcome {
+  std::string schedule;  // words
+  std::string ending;    // words: "finished", "gave up", "stuck" or "fault"
+  std::string memory;    // words: the cells that changed, such as "x = 8"
+  std::string output;
+  Schedule replay;
+  KernelEnd end = KernelEnd::finished;
+  std::vector<Touch> changes;  // the first few
+  std::uint64_t cells_changed = 0;
+};
+
+// What cut a search short.
+enum class SearchLimit : std::uint8_t { none, threads, states, depth, time, interruption };
+
+struct Exploration {
+  std::int64_t launch = 0;  // 0 if none was explored
+  std::string kernel;
+  bool complete = false;
+  std::string reason;  // words: why not
+  std::uint64_t states = 0;
+  std::vector<ExploredOutcome> outcomes;
+  std::uint64_t threads = 0;
+  SearchLimit limit = SearchLimit::none;
+  std::uint64_t allowed = 0;        // the threads, states, turns or seconds that this limit allowed
+  std::optional<StateGraph> graph;  // for a page, if the search is complete
+  GraphLimit graph_limit = GraphLimit::none;
+};
+
+struct Counts {
+  std::int64_t launches = 0;
+  std::uint64_t threads = 0;
+  std::uint64_t accesses = 0;  // to global and shared memory, by single threads
+  std::uint64_t global_atomics = 0;
+  std::uint64_t shared_atomics = 0;
+};
+
+struct RerunCounts {
+  std::uint64_t launches = 0;
+  std::uint64_t runs = 0;  // that went to their end
+};
+
+struct FailedCall {
+  enum class Job : std::uint8_t { other, launch };
+  enum class Mistake : std::uint8_t {
+    other,
+    configuration,
+    shared_memory,
+    launch_bounds,
+    registers,
+    cluster,
+    not_resident
+  };
+  std::string name;
+  std::string error;
+  Job job = Job::other;
+  Mistake mistake = Mistake::other;
+  bool operator==(const FailedCall&) const = default;
+};
+
+// How far a launch has come.
+struct LaunchProgress {
+  std::int64_t launch = 0;
+  std::string kernel;
+  std::uint64_t blocks = 0;
+  std::uint64_t blocks_ended = 0;
+};
+
+struct Record {
+  Counts counts;
+  std::vector<Finding> findings;
+  std::vector<TraceStep> trace;
+  Exploration exploration;
+  std::vector<Finding> suppressed;
+  // Files that could not be read, and in which a comment might have suppressed a finding.
+  std::vector<std::string> unread_sources;
+  std::vector<FailedCall> failed_calls;
+  std::string refusal;  // words
+  std::optional<Refusal> refused;
+  RerunCounts reruns;
+  std::int64_t unchecked_launches = 0;  // as the settings asked
+  std::optional<LaunchProgress> unfinished;
+
+  void refuse(const Refusal& why) {
+    refused = why;
+    refusal = with_remedy(why);
+  }
+};
+
+}  // namespace atomlab::sim

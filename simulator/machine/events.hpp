@@ -1,0 +1,236 @@
+// What the machine tells its listeners. Every analysis is built on these alone.
+#pragma once
+
+#include <any>
+#include <array>
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "machine/bits.hpp"
+#include "machine/launch.hpp"
+#include "sim/diagnosis.hpp"
+#include "sim/refusal.hpp"
+
+namespace atomlab::sim {
+
+// Some lanes of one warp, at one instruction.
+struct Lanes {
+  std::uint32_t block = 0;
+  std::uint32_t warp = 0;
+  Mask mask = 0;
+  Pc pc = 0;
+
+  ThreadId thread(unsigned lane) const { return {block, warp * warp_size + lane}; }
+  ThreadId first() const { return thread(first_lane(mask)); }
+};
+
+// Places one lane's access among all those of its launch.
+using Moment = std::uint64_t;
+inline constexpr Moment no_moment = ~Moment{0};
+
+// How many of a cell's latest stores a read can miss under weak memory.
+inline constexpr std::size_t missable_stores = 8;
+
+// What the lanes of one read have missed, under weak memory.
+struct Misses {
+  static constexpr std::size_t widest_access = 32;
+  struct Lane {
+    Moment from;  // it missed the stores from this one on
+    Pc pc;        // of the newest of them
+    ThreadId writer;
+    std::array<std::byte, widest_access> seen;
+    std::array<std::byte, widest_access> newest;
+  };
+  Mask stale = 0;
+  std::array<Lane, warp_size> lanes;
+};
+
+// A load, store or atomic on global or shared memory, taken by the lanes from the lowest up. A
+// vector access is one of these for each element.
+struct Access {
+  struct Cell {
+    const Region* region;
+    std::size_t offset;
+    Word before;
+    Word after;
+  };
+  Lanes lanes;
+  unsigned size = 0;
+  bool writes = false;
+  Mask failed = 0;  // the lanes whose CAS failed, and so only read
+  unsigned element = 0;
+  Word step = 0;
+  const Active* active = nullptr;  // these two last only while the listeners are being told
+  const Misses* misses = nullptr;
+  const Region* common = nullptr;     // the region, if the lanes are all in one
+  const std::byte* shared = nullptr;  // the block's shared memory
+  std::size_t shared_bytes = 0;
+  std::array<const Region*, warp_size> regions;  // if they are not
+  Row offsets;
+  Row before;
+  Row after;  // if it writes
+
+  const Region& region(unsigned lane) const {
+    return *(common != nullptr ? common : regions[lane]);
+  }
+  Word address(unsigned lane) const { return region(lane).base + offsets[lane]; }
+  Mask writers() const { return writes ? lanes.mask & ~failed : 0; }
+  Mask stale() const { return misses != nullptr ? misses->stale : 0; }
+  Moment moment(unsigned lane) const { return step * warp_size + lane; }
+  Moment missed_from(unsigned lane) const {
+    return has_lane(stale(), lane) ? misses->lanes[lane].from : no_moment;
+  }
+  Cell cell(unsigned lane) const {
+    return {&region(lane), offsets[lane], before[lane], writes ? after[lane] : before[lane]};
+  }
+  const std::byte* data_of(const Region& r) const {
+    return r.space == Space::shared ? shared + r.block_offset : r.data;
+  }
+  // Calls visit(region, lanes) for each run of some lanes that are in one region, in their order.
+  template <class Visit>
+  void for_each_region(Mask among, Visit visit) const {
+    if (common != nullptr) return visit(*common, among);
+    while (among != 0) {
+      const Region* first = regions[first_lane(among)];
+      Mask run = 0;
+      for (; among != 0 && regions[first_lane(among)] == first; among &= among - 1)
+        run |= lane_bit(first_lane(among));
+      visit(*first, run);
+    }
+  }
+};
+
+// Lanes of one block that have met at a barrier or a __syncwarp, and are released.
+struct Meeting {
+  std::span<const Lanes> met;
+  bool whole_block = false;  // every thread that has not exited waited for it
+  Word barrier = 0;          // its number
+};
+
+// An asynchronous copy that one lane is about to begin.
+struct Copy {
+  struct Side {
+    const Region* region = nullptr;  // null if it has no bytes
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+    Pc pc = 0;  // of the part that reads or writes them
+  };
+  ThreadId thread;
+  Pc pc = 0;
+  Side source;
+  Side target;
+};
+
+// At a cluster's barrier, each thread arrives and later waits. It opens when all have arrived.
+enum class ClusterStep : std::uint8_t { arrive, open, wait };
+
+// griddepcontrol. A kernel lets its programmatic dependent start with a trigger, and the dependent
+// waits for the end of that kernel.
+enum class DependencyStep : std::uint8_t { trigger, wait };
+
+struct Fault {
+  enum Kind {
+    out_of_bounds,
+    freed,
+    misaligned,
+    invalid_address,
+    trap,
+    assertion,
+    divergent_barrier,  // threads met at different barriers, and the kernel went on
+    deadlock,           // threads wait at barriers that can never open
+    bad_mask,
+    stuck,     // a wait loop that can never end
+    gives_up,  // a wait loop that ends only by running out of tries
+  };
+  Kind kind = trap;
+  std::vector<Lanes> where;    // the lanes at fault, then any that they are at odds with
+  std::optional<Cause> cause;  // if only the machine can tell it from others of this kind
+  const Region* region = nullptr;
+  Word address = 0;
+  const WaitLoop* loop = nullptr;
+  std::optional<Word> value;  // that the loop keeps reading, if it is one
+  Word blocks_waiting_to_start = 0;
+  std::string quoted;  // the program's own text: an assertion, or a function's name
+};
+
+class Listener {
+ public:
+  virtual ~Listener() = default;
+  virtual void on_launch(const Launch& /*launch*/) {}
+  virtual void on_access(const Access& /*access*/) {}
+  // These lanes have loaded from their own stacks, or stored to them. That is no Access.
+  virtual void on_local_access(const Active& /*active*/, Mask /*lanes*/, const Row& /*addresses*/) {
+  }
+  virtual void on_fence(const Lanes& /*lanes*/) {}
+  // These lanes have made a bar.arrive, and go on without waiting for its meeting.
+  virtual void on_arrive(const Lanes& /*lanes*/, Word /*barrier*/) {}
+  virtual void on_barrier(const Meeting& /*meeting*/) {}
+  virtual void on_cluster_barrier(const Lanes& /*lanes*/, ClusterStep /*step*/) {}
+  virtual void on_dependency(const Lanes& /*lanes*/, DependencyStep /*step*/) {}
+  virtual void on_copy(const Copy& /*copy*/) {}
+  virtual void on_copies_committed(const Lanes& /*lanes*/) {}
+  // All but the lanes' latest `pending` groups of copies have just been made.
+  virtual void on_copies_awaited(const Lanes& /*lanes*/, Word /*pending*/) {}
+  virtual void on_proxy_fence(const Lanes& /*lanes*/) {}
+  // These three are only for a warp that is `followed`, but any shuffle that reads from outside its
+  // group is told of. Each comes before the instruction's effects. `sources` has a shuffle's lanes.
+  virtual void on_instruction(const Active& /*active*/) {}
+  virtual void on_exchange(const Active& /*active*/, Mask /*group*/, const Row& /*sources*/) {}
+  virtual void on_print(const Active& /*active*/, unsigned /*lane*/, Word /*address*/) {}
+  virtual void on_block_end(std::uint32_t /*block*/) {}
+  virtual void on_fault(const Fault& /*fault*/) {}
+  virtual void on_launch_end() {}
+
+  // What it has learned of the running launch, for a snapshot, and back again.
+  virtual std::any save() const { return {}; }
+  virtual void restore(const std::any& /*saved*/) {}
+};
+
+// Says what reads return under weak memory. It is one of the machine's listeners too.
+class StaleReads : public Listener {
+ public:
+  // A read may return the newest value or one of `older` others. The answer is how far back it
+  // goes, from 0 to `older`. The schedule sets this.
+  using Pick = std::function<unsigned(unsigned older, const Instruction& read)>;
+  Pick pick;
+
+  // Is asked before a load or a CAS, of which only the lanes and their addresses are known yet.
+  virtual void choose(const Access& access, Misses& misses) = 0;
+  // Equal for states in which all later reads have the same choices.
+  virtual Word fingerprint() const = 0;
+};
+
+// Thrown after a fault that ends the kernel has been reported.
+struct KernelStopped {
+  Fault::Kind kind;
+};
+
+// The simulator cannot go on, and so has no answer: something is unsupported, or past a limit.
+struct CannotSimulate : std::runtime_error {
+  explicit CannotSimulate(const Refusal& why)
+      : std::runtime_error(with_remedy(why)), refusal(why) {}
+  explicit CannotSimulate(const std::string& reason, Limit limit = Limit::none)
+      : CannotSimulate(Refusal{reason, limit}) {}
+  Refusal refusal;
+};
+
+// How the parts of the machine reach the listeners.
+class Events {
+ public:
+  Events(const Launch& launch, std::vector<Listener*> listeners)
+      : launch_(&launch), listeners_(std::move(listeners)) {}
+
+  const std::vector<Listener*>& listeners() const { return listeners_; }
+  void report(const Fault& fault) const;
+  [[noreturn]] void stop(const Fault& fault) const;
+  [[noreturn]] void refuse(Pc pc, const std::string& what, Limit limit = Limit::none) const;
+
+ private:
+  const Launch* launch_;
+  std::vector<Listener*> listeners_;
+};
+
+}  // namespace atomlab::sim

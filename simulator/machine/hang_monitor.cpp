@@ -1,0 +1,366 @@
+#include "machine/hang_monitor.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <utility>
+
+#include "machine/memory_model.hpp"
+#include "ptx/flow.hpp"
+
+namespace atomlab::sim {
+namespace {
+
+constexpr unsigned max_watches = 64;
+
+// The lane must be in some wait loop.
+auto& innermost_wait(auto& warp, unsigned lane) {
+  return *std::find_if(warp.waits.rbegin(), warp.waits.rend(),
+                       [=](const Wait& wait) { return has_lane(wait.lanes, lane); });
+}
+
+Wait& wait_in(const Program& program, Warp& warp, std::uint32_t loop) {
+  const auto known = std::ranges::find(warp.waits, loop, &Wait::loop);
+  if (known != warp.waits.end()) return *known;
+  const WaitLoop& shape = program.wait_loops[loop];
+  const auto smaller = std::ranges::find_if(warp.waits, [&](const Wait& other) {
+    return program.wait_loops[other.loop].body.size() < shape.body.size();
+  });
+  return *warp.waits.insert(smaller,
+                            {.loop = loop, .steering = std::vector<Row>(shape.steering.size())});
+}
+
+void begin_pass(Wait& wait, Mask lanes) {
+  wait.must_pass &= ~lanes;
+  wait.overflowed &= ~lanes;
+  for (Watch& watch : wait.watches) watch.lanes &= ~lanes;
+  for_all_lanes(lanes, [&](unsigned lane) { wait.watched[lane] = 0; });
+}
+
+void unpark(Warp& warp, unsigned lane) {
+  warp.parked &= ~lane_bit(lane);
+  innermost_wait(warp, lane).must_pass |= lane_bit(lane);
+}
+
+// One thread's view of what it polls.
+struct Poller {
+  MemoryModel& memory;
+  Block& block;
+  Warp& warp;
+  unsigned lane;
+
+  Word value_now(const Watch& watch) const {
+    return memory.peek(block, warp, lane, watch.addresses[lane], watch.size)
+        .value_or(~watch.values[lane]);
+  }
+  bool sees_no_change(const Wait& wait) const {
+    return std::ranges::all_of(wait.watches, [&](const Watch& watch) {
+      return !has_lane(watch.lanes, lane) || value_now(watch) == watch.values[lane];
+    });
+  }
+};
+
+// One entry for each instruction at which lanes are in this state.
+std::vector<Lanes> lanes_in(const std::vector<Block>& blocks, Mask Warp::* state) {
+  std::map<Pc, Lanes> first_at;
+  for (const Block& block : blocks) {
+    for (const Warp& warp : block.warps) {
+      for_each_lane(warp.*state, [&](unsigned lane) {
+        const Pc pc = warp.pc[lane];
+        first_at.try_emplace(pc, block.index, warp.index, warp.lanes_at(pc, warp.*state), pc);
+      });
+    }
+  }
+  std::vector<Lanes> groups;
+  groups.reserve(first_at.size());
+  for (const auto& [pc, lanes] : first_at) groups.push_back(lanes);
+  return groups;
+}
+
+bool is_in_bounded_wait(const Program& program, Pc pc) {
+  return program.wait_loops[program.code[pc].wait_loop.value()].gives_up;
+}
+
+// Whether is_meant(address, value) holds of any cell that the first of these lanes waits on.
+// Through a vote or the like, those include what its neighbours poll.
+bool awaits_any(const Program& program, const Block& block, const Lanes& lanes,
+                const std::function<bool(Word, Word)>& is_meant) {
+  const unsigned own = first_lane(lanes.mask);
+  const std::uint32_t loop = innermost_wait(block.warps[lanes.warp], own).loop;
+  const WaitLoop& shape = program.wait_loops[loop];
+  const bool is_joint = std::ranges::any_of(shape.body, [&](Pc pc) {
+    return program.code[pc].is_collective() && !program.code[pc].out.empty();
+  });
+  for (const Warp& warp : block.warps) {
+    const auto wait = std::ranges::find(warp.waits, loop, &Wait::loop);
+    if (wait == warp.waits.end()) continue;
+    const Mask among = is_joint ? wait->lanes : warp.index == lanes.warp ? lane_bit(own) : 0;
+    for (const Watch& watch : wait->watches) {
+      const auto has_it = [&](unsigned n) { return is_meant(watch.addresses[n], watch.values[n]); };
+      if (std::ranges::count(shape.reads, watch.pc) > 0 &&
+          lanes_where(watch.lanes & among, has_it) != 0)
+        return true;
+    }
+  }
+  return false;
+}
+
+Fault deadlock_of(const std::vector<Block>& blocks) {
+  Fault fault{Fault::deadlock, lanes_in(blocks, &Warp::at_collective)};
+  for (const Lanes& lanes : lanes_in(blocks, &Warp::at_barrier)) fault.where.push_back(lanes);
+  return fault;
+}
+
+// With `to_give_up`, only the threads in bounded waits go on, and they use up their tries.
+void unpark_all(const Program& program, std::vector<Block>& blocks, bool to_give_up) {
+  for (Block& block : blocks) {
+    for (Warp& warp : block.warps) {
+      for_each_lane(warp.parked, [&](unsigned lane) {
+        if (to_give_up && !is_in_bounded_wait(program, warp.pc[lane])) return;
+        if (to_give_up) innermost_wait(warp, lane).giving_up |= lane_bit(lane);
+        unpark(warp, lane);
+      });
+    }
+  }
+}
+
+}  // namespace
+
+void HangMonitor::leave_loops(const Program& program, Warp& warp, Mask lanes, Pc pc) {
+  if ((lanes & warp.in_wait_loop) == 0) return;
+  warp.in_wait_loop = 0;
+  for (Wait& wait : warp.waits) {
+    if ((wait.lanes & lanes) != 0 &&
+        !std::ranges::binary_search(program.wait_loops[wait.loop].body, pc)) {
+      wait.lanes &= ~lanes;
+      wait.giving_up &= ~lanes;
+      begin_pass(wait, lanes);
+    }
+    warp.in_wait_loop |= wait.lanes;
+  }
+}
+
+Mask HangMonitor::park_idle_lanes(MemoryModel& memory, Block& block, Warp& warp, Mask lanes,
+                                  std::uint32_t loop) {
+  Wait& wait = wait_in(launch_->program, warp, loop);
+  Mask idle = lanes & wait.lanes & ~(wait.must_pass | wait.giving_up | wait.overflowed);
+  if (const auto leave = at_work_.find(loop); leave != at_work_.end() && leave->second.left > 0) {
+    --leave->second.left;
+    idle = 0;
+  }
+  const std::vector<std::uint32_t>& steering = launch_->program.wait_loops[loop].steering;
+  for (std::size_t n = 0; n < steering.size(); ++n) {
+    const Row& now = warp.registers[steering[n]];
+    Row& then = wait.steering[n];
+    idle = lanes_where(idle, [&](unsigned lane) { return now[lane] == then[lane]; });
+    for_all_lanes(lanes, [&](unsigned lane) { then[lane] = now[lane]; });
+  }
+  idle = lanes_where(
+      idle, [&](unsigned lane) { return Poller{memory, block, warp, lane}.sees_no_change(wait); });
+  begin_pass(wait, lanes & ~idle);
+  wait.lanes |= lanes;
+  warp.in_wait_loop |= lanes;
+  warp.parked |= idle;
+  return idle;
+}
+
+void HangMonitor::watch(const Active& a, const Row& addresses, Word offset, const Row& values) {
+  for (Wait& wait : a.warp.waits) {
+    Mask lanes = a.mask & wait.lanes & ~wait.overflowed;
+    wait.overflowed |=
+        lanes_where(lanes, [&](unsigned lane) { return wait.watched[lane]++ == max_watches; });
+    lanes &= ~wait.overflowed;
+    if (lanes == 0) continue;
+    const auto spare = std::ranges::find_if(wait.watches, [&](const Watch& other) {
+      return other.lanes == 0 || (other.pc == a.pc && (other.lanes & lanes) == 0);
+    });
+    Watch& watch = spare != wait.watches.end() ? *spare : wait.watches.emplace_back();
+    watch.pc = a.pc;
+    watch.size = a.instruction->type.bytes();
+    watch.lanes |= lanes;
+    for_all_lanes(lanes, [&](unsigned lane) { watch.addresses[lane] = addresses[lane] + offset; });
+    for_all_lanes(lanes, [&](unsigned lane) { watch.values[lane] = values[lane]; });
+  }
+}
+
+void HangMonitor::note_work(const Active& a, Mask lanes) {
+  for (Wait& wait : a.warp.waits) {
+    if ((wait.lanes & lanes) != 0 &&
+        has_block_barrier(a.program(), a.program().wait_loops[wait.loop]))
+      wait.must_pass |= wait.lanes & lanes;
+  }
+}
+
+void HangMonitor::wake(MemoryModel& memory, Block& block, Warp& warp) {
+  if (std::exchange(warp.writes_seen, memory.writes()) == memory.writes()) return;
+  for_each_lane(warp.parked, [&](unsigned lane) {
+    if (!Poller{memory, block, warp, lane}.sees_no_change(innermost_wait(warp, lane)))
+      unpark(warp, lane);
+  });
+}
+
+bool HangMonitor::is_giving_up(const Warp& warp, unsigned lane) {
+  return has_lane(warp.in_wait_loop, lane) && has_lane(innermost_wait(warp, lane).giving_up, lane);
+}
+
+Word HangMonitor::hash_threads(MemoryModel& memory, std::vector<Block>& blocks) const {
+  const Program& program = launch_->program;
+  Word hash = ended_hash_;
+  for (Block& block : blocks) {
+    for (const Barrier& barrier : block.barriers) hash = mix(hash, barrier.votes);
+    for (Warp& warp : block.warps) {
+      hash = mix(mix(hash, warp.alive), warp.runnable());
+      for_each_lane(warp.alive, [&](unsigned lane) {
+        hash = mix(hash, warp.pc[lane]);
+        const Wait* wait =
+            has_lane(warp.in_wait_loop, lane) ? &innermost_wait(warp, lane) : nullptr;
+        for (const auto row : program.live[warp.pc[lane]]) {
+          if (wait == nullptr ||
+              std::ranges::count(program.wait_loops[wait->loop].counters, row) == 0)
+            hash = mix(hash, warp.registers[row][lane]);
+        }
+        if (!warp.threads.empty()) {
+          for (const std::byte byte : warp.threads[lane].stack) hash = mix(hash, Word(byte));
+          hash = mix(hash, warp.threads[lane].copies.size());
+          for (const Frame& frame : warp.threads[lane].frames) {
+            hash = mix(hash, frame.call);
+            for (const Word saved : frame.registers) hash = mix(hash, saved);
+          }
+        }
+        if (wait == nullptr || !has_lane(warp.parked, lane)) return;
+        for (const Watch& watch : wait->watches) {  // a sum, since their order means nothing
+          if (has_lane(watch.lanes, lane))
+            hash += mix(watch.addresses[lane], Poller{memory, block, warp, lane}.value_now(watch));
+        }
+      });
+    }
+  }
+  return hash;
+}
+
+Word HangMonitor::fingerprint(MemoryModel& memory, std::vector<Block>& blocks) const {
+  // Whether each waiting thread is about to park is part of the state. Otherwise an idle pass would
+  // lead back to a state already seen, and a search would turn away just short of every stall.
+  Word hash = hash_threads(memory, blocks);
+  for (Block& block : blocks) {
+    for (Warp& warp : block.warps) {
+      hash = mix(hash, warp.in_wait_loop);
+      for (const Wait& wait : warp.waits) {
+        if (wait.lanes != 0) hash = mix(mix(hash, wait.must_pass), wait.giving_up);
+        for_each_lane(wait.lanes, [&](unsigned lane) {
+          for (const Row& steering : wait.steering) hash = mix(hash, steering[lane]);
+          hash = mix(hash, Poller{memory, block, warp, lane}.sees_no_change(wait));
+        });
+      }
+    }
+  }
+  hash = mix(mix(hash, memory.hash()), last_stall_.value_or(0));
+  for (const auto& [loop, passes] : at_work_) hash = mix(mix(hash, loop), passes.left);
+  const StallRound& round = memory.round;
+  return mix(mix(mix(hash, round.has_stale_read()), round.reads_newest()), some_gave_up_);
+}
+
+Fault HangMonitor::fault_of(Fault::Kind kind, MemoryModel& memory, std::vector<Block>& blocks,
+                            const Lanes& lanes) const {
+  Block& block = *std::ranges::find(blocks, lanes.block, &Block::index);
+  Warp& warp = block.warps[lanes.warp];
+  const unsigned lane = first_lane(lanes.mask);
+  const Wait& wait = innermost_wait(warp, lane);
+  Fault fault{.kind = kind, .where = {lanes}, .loop = &launch_->program.wait_loops[wait.loop]};
+  fault.blocks_waiting_to_start = launch_->grid.count() - started_;
+
+  const Watch* awaited = nullptr;
+  const auto is_tested = [&](const Watch& watch) {
+    return !fault.loop->reads.empty() && watch.pc == fault.loop->reads[0];
+  };
+  for (const Watch& watch : wait.watches) {
+    if (has_lane(watch.lanes, lane) &&
+        (awaited == nullptr || (is_tested(watch) && !is_tested(*awaited))))
+      awaited = &watch;
+  }
+  if (awaited == nullptr) return fault;
+  fault.address = awaited->addresses[lane];
+  fault.region = memory.region_at(block, warp, lane, fault.address);
+  // If it waits on several cells that differ, nothing says which one holds it up.
+  const auto differs = [&](Word address, Word value) {
+    return address != fault.address && value != awaited->values[lane] &&
+           memory.region_at(block, warp, lane, address) == fault.region;
+  };
+  if (!awaits_any(launch_->program, block, lanes, differs)) fault.value = awaited->values[lane];
+  return fault;
+}
+
+bool HangMonitor::has_only_bounded_waits(const std::vector<Block>& blocks) const {
+  const Program& program = launch_->program;
+  return lanes_in(blocks, &Warp::circling).empty() &&
+         std::ranges::all_of(lanes_in(blocks, &Warp::parked), [&](const Lanes& lanes) {
+           return is_in_bounded_wait(program, lanes.pc);
+         });
+}
+
+// The loops that may look idle from one pass to the next, and are getting somewhere all the same.
+std::set<std::uint32_t> HangMonitor::loops_at_work(const StallRound& round,
+                                                   const std::vector<Lanes>& parked,
+                                                   bool some_circle) const {
+  const Program& program = launch_->program;
+  std::set<std::uint32_t> loops = round.loops_that_advance(program, some_circle);
+  for (const Lanes& lanes : parked) {
+    const std::uint32_t loop = program.code[lanes.pc].wait_loop.value();
+    if (program.wait_loops[loop].gives_up && round.has_worked(program, loop)) loops.insert(loop);
+  }
+  return loops;
+}
+
+// Whether a round that has ended where it began is sure to do so again. If not, the loops that are
+// at work get some free passes.
+bool HangMonitor::is_sure_to_repeat(const StallRound& round, const std::vector<Lanes>& parked,
+                                    bool some_circle) {
+  const std::set<std::uint32_t> loops = loops_at_work(round, parked, some_circle);
+  for (const std::uint32_t loop : loops) {
+    FreePasses& passes = at_work_[loop];
+    passes.left = passes.granted *= 2;
+  }
+  return loops.empty();
+}
+
+bool HangMonitor::resolve_stall(MemoryModel& memory, std::vector<Block>& blocks,
+                                const Events& events, bool may_wait) {
+  if (may_wait && !lanes_in(blocks, &Warp::at_dependency).empty()) return false;
+  const Program& program = launch_->program;
+  const std::vector<Lanes> parked = lanes_in(blocks, &Warp::parked);
+  const std::vector<Lanes> circling = lanes_in(blocks, &Warp::circling);
+  if (parked.empty() && circling.empty()) events.stop(deadlock_of(blocks));
+
+  const Word state = hash_threads(memory, blocks);  // the round knows what memory has changed
+  const bool is_the_same = std::exchange(last_stall_, state) == state;
+  // A store becomes visible in the end, so a round that missed one is made again with none missed.
+  const bool has_missed = is_the_same && memory.round.has_stale_read();
+  const StallRound round = std::exchange(memory.round, StallRound(has_missed));
+  const bool repeats = is_the_same && round.is_open() && !has_missed &&
+                       is_sure_to_repeat(round, parked, !circling.empty());
+
+  const auto gives_up = [&](const Lanes& lanes) { return is_in_bounded_wait(program, lanes.pc); };
+  const bool is_final = parked.empty() || (repeats && std::ranges::none_of(parked, gives_up));
+  if (may_wait && (is_final || repeats)) {
+    // If no watch wakes a thread, the next stall comes at once, and this round may stand for it.
+    memory.round = round.has_only_watched_reads(program) ? round : StallRound{};
+    return false;
+  }
+  if (is_final) {
+    for (const Lanes& lanes : circling) events.report({Fault::stuck, {lanes}, Cause::goes_round});
+    for (const Lanes& lanes : parked) events.report(fault_of(Fault::stuck, memory, blocks, lanes));
+    throw KernelStopped{Fault::stuck};
+  }
+
+  if (repeats) {
+    for (const Lanes& lanes : parked) {
+      if (gives_up(lanes)) events.report(fault_of(Fault::gives_up, memory, blocks, lanes));
+    }
+    some_gave_up_ = true;
+    memory.round = {};  // not all the parked threads go round
+  }
+  unpark_all(program, blocks, repeats);
+  return true;
+}
+
+}  // namespace atomlab::sim

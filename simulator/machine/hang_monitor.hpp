@@ -1,0 +1,71 @@
+// Parks threads that poll without getting anywhere, and proves a kernel stuck.
+//
+// Parking only delays a thread, which any schedule may do, so it cannot make a result wrong. The
+// proof is separate: when nothing can run, every parked thread goes round once more, and if the
+// machine then stalls in the very same state, it always will. stall_round.hpp says when two stalls
+// that differ only in their counts of tries are as good as the same.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include <optional>
+#include <vector>
+
+#include "machine/active.hpp"
+#include "machine/stall_round.hpp"
+
+namespace atomlab::sim {
+
+class HangMonitor {
+ public:
+  explicit HangMonitor(const Launch& launch) : launch_(&launch) {}
+
+  void note_start() { ++started_; }
+  void note_end(std::uint32_t block) { ended_hash_ += mix(0, block); }
+
+  // Call at the top of a wait loop. Parks the lanes whose next pass would repeat their last, and
+  // returns them.
+  Mask park_idle_lanes(MemoryModel& memory, Block& block, Warp& warp, Mask lanes,
+                       std::uint32_t loop);
+  // The active lanes have polled these values, `offset` bytes after these addresses.
+  static void watch(const Active& active, const Row& addresses, Word offset, const Row& values);
+  // These lanes' stores have changed memory. In a loop with a barrier that is work, and the others
+  // may be racing with the next pass, so it is not put off.
+  static void note_work(const Active& active, Mask lanes);
+  // The lanes have come to `pc`, and so left the loops that do not hold it.
+  static void leave_loops(const Program& program, Warp& warp, Mask lanes, Pc pc);
+  static void wake(MemoryModel& memory, Block& block, Warp& warp);
+  static bool is_giving_up(const Warp& warp, unsigned lane);
+
+  bool resolve_stall(MemoryModel& memory, std::vector<Block>& blocks, const Events& events,
+                     bool may_wait);
+  bool has_only_bounded_waits(const std::vector<Block>& blocks) const;
+  Word fingerprint(MemoryModel& memory, std::vector<Block>& blocks) const;
+  bool some_gave_up() const { return some_gave_up_; }
+
+ private:
+  Word hash_threads(MemoryModel& memory, std::vector<Block>& blocks) const;
+  Fault fault_of(Fault::Kind kind, MemoryModel& memory, std::vector<Block>& blocks,
+                 const Lanes& lanes) const;
+
+  std::set<std::uint32_t> loops_at_work(const StallRound& round, const std::vector<Lanes>& parked,
+                                        bool some_circle) const;
+  bool is_sure_to_repeat(const StallRound& round, const std::vector<Lanes>& parked,
+                         bool some_circle);
+
+  // Those that a loop at work may make before its threads are parked again.
+  struct FreePasses {
+    Word granted = 32;
+    Word left = 0;
+  };
+
+  const Launch* launch_;
+  std::map<std::uint32_t, FreePasses> at_work_;  // by loop
+  Word started_ = 0;
+  Word ended_hash_ = 0;
+  std::optional<Word> last_stall_;
+  bool some_gave_up_ = false;
+};
+
+}  // namespace atomlab::sim

@@ -1,0 +1,122 @@
+#include "machine/machine.hpp"
+
+#include <algorithm>
+
+#include "machine/circling.hpp"
+
+namespace atomlab::sim {
+namespace {
+
+constexpr Word steps_between_looks_at_the_time = 4096;
+
+}  // namespace
+
+Machine::Machine(const Launch& launch, Memory& memory, std::vector<Listener*> listeners,
+                 StaleReads* weak)
+    : launch_(&launch),
+      weak_(weak),
+      step_start_(weak != nullptr ? StepStart::under_weak_memory : StepStart::always),
+      events_(launch, std::move(listeners)),
+      memory_(launch, memory, weak),
+      monitor_(launch) {}
+
+void Machine::start_block(std::uint32_t index) {
+  Block& block = blocks_.emplace_back(Block{index, static_cast<unsigned>(launch_->block.count())});
+  monitor_.note_start();
+  if (launch_->distributed.empty()) {
+    block.shared.assign(launch_->shared_bytes, fresh_byte);
+    for (const std::size_t slot : launch_->shared_slots) {
+      const Region& variable = launch_->shared[slot];
+      if (variable.internal)
+        std::fill_n(&block.shared[variable.block_offset], variable.size, std::byte{0});
+    }
+  }
+  block.warps.resize((block.alive + warp_size - 1) / warp_size);
+  for (unsigned w = 0; w < block.warps.size(); ++w) {
+    Warp& warp = block.warps[w];
+    warp.index = w;
+    warp.alive = low_bits(std::min(block.alive - w * warp_size, warp_size));
+    warp.pc.fill(launch_->kernel.begin);
+    warp.followed = !launch_->kernel.unset_registers.empty();
+    warp.registers.resize(launch_->rows);
+    warp.registers[frame_register.row].fill(window::local);
+    if (launch_->kernel.frame_size == 0) continue;
+    for_each_lane(warp.alive, [&](unsigned lane) {
+      warp.thread(lane).stack.assign(launch_->kernel.frame_size, fresh_byte);
+    });
+  }
+}
+
+std::size_t Machine::retire_blocks() {
+  return std::erase_if(blocks_, [&](const Block& block) {
+    if (block.alive > 0) return false;
+    monitor_.note_end(block.index);
+    for (Listener* listener : events_.listeners()) listener->on_block_end(block.index);
+    return true;
+  });
+}
+
+bool Machine::step(Block& block, Warp& warp, Mask lanes) {
+  const Program& program = launch_->program;
+  Pc pc = warp.pc[first_lane(lanes)];
+  const Instruction* i = &program.code[pc];
+  if (i->leaves_wait) HangMonitor::leave_loops(program, warp, lanes, pc);
+  if (i->wait_loop) lanes &= ~monitor_.park_idle_lanes(memory_, block, warp, lanes, *i->wait_loop);
+  if (lanes == 0) return false;
+
+  Active a{*launch_, events_, memory_, output_, steps_, blocks_, block, warp};
+  for (bool goes_on = true; goes_on; ++pc, goes_on = (++i)->starts_step < step_start_) {
+    if (++steps_ > next_look_at_limits_) enforce_limits(pc);
+    a.mask = lanes;
+    a.pc = pc;
+    a.instruction = i;
+    if (warp.followed) [[unlikely]] {
+      for (Listener* listener : events_.listeners()) listener->on_instruction(a);
+    }
+    if (i->guard) {
+      const Row& guard = a.row(*i->guard);
+      const Mask holds =
+          lanes_where(lanes, [&](unsigned lane) { return (Mask(guard[lane]) & 1) != 0; });
+      a.mask &= i->guard_negated ? ~holds : holds;
+      if (a.mask == 0) continue;
+    }
+    if (!i->takes_control()) {
+      i->run(a);
+      continue;
+    }
+    warp.move(a.mask, pc);
+    warp.move(lanes & ~a.mask, pc + 1);
+    i->run(a);
+    if (a.looped) count_lap(program, warp, a.mask, memory_.writes());
+    return a.looped;
+  }
+  warp.move(lanes, pc);
+  return false;
+}
+
+void Machine::enforce_limits(Pc pc) {
+  if (steps_ > launch_->max_steps) {
+    events_.refuse(pc,
+                   "ran for " + std::to_string(launch_->max_steps) +
+                       " steps without ending, and is not provably stuck",
+                   Limit::steps);
+  }
+  if (next_look_at_limits_ != 0 && launch_->deadline.has_passed()) {
+    const auto [reason, limit] = launch_->deadline.refusal("the program");
+    events_.refuse(pc, "was running, and " + reason, limit);
+  }
+  next_look_at_limits_ = std::min(steps_ + steps_between_looks_at_the_time, launch_->max_steps);
+}
+
+bool Machine::is_at_choice(const Warp& warp, unsigned lane) const {
+  const Instruction& i = launch_->program.code[warp.pc[lane]];
+  if (!i.leaves_wait && HangMonitor::is_giving_up(warp, lane)) return false;
+  return i.may_touch_shared_data() || i.op == Op::call;
+}
+
+Word Machine::fingerprint() {
+  const Word hash = mix(monitor_.fingerprint(memory_, blocks_), std::hash<std::string>{}(output_));
+  return weak_ != nullptr ? mix(hash, weak_->fingerprint()) : hash;
+}
+
+}  // namespace atomlab::sim

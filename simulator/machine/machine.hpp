@@ -1,0 +1,76 @@
+// Runs the lanes that it is told to run, and reports what they do. Every thread has a program
+// counter of its own; which threads go next is for a schedule to say. A copy of a machine is a
+// snapshot of all but global memory.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "machine/hang_monitor.hpp"
+#include "machine/memory_model.hpp"
+
+namespace atomlab::sim {
+
+class Machine {
+ public:
+  // `weak` is null if every read returns the newest value.
+  Machine(const Launch& launch, Memory& memory, std::vector<Listener*> listeners,
+          StaleReads* weak = nullptr);
+
+  const Launch& launch() const { return *launch_; }
+  void pick_reads_by(StaleReads::Pick pick) const {
+    if (weak_ != nullptr) weak_->pick = std::move(pick);
+  }
+  std::vector<Block>& blocks() { return blocks_; }
+  void start_block(std::uint32_t index);
+  // Removes the blocks whose threads have all exited, and says how many there were.
+  std::size_t retire_blocks();
+
+  // Runs `lanes`, which are runnable and at one instruction, up to the next branch or access to
+  // shared data. Returns whether they jumped backwards.
+  bool step(Block& block, Warp& warp, Mask lanes);
+
+  // Makes runnable the lanes that were set aside until memory changed, if it has.
+  void wake(Block& block, Warp& warp) {
+    if (!launch_->awaits_predecessor) warp.at_dependency = 0;
+    if (warp.circling != 0 && warp.laps.writes != memory_.writes()) warp.circling = 0;
+    if (warp.parked != 0) HangMonitor::wake(memory_, block, warp);
+  }
+  // For when no lane can run and no block can start. Either makes some runnable, or stops the
+  // kernel. One that `may_wait` for a write from outside does neither in the end, and returns
+  // false.
+  bool resolve_stall(bool may_wait = false) {
+    return monitor_.resolve_stall(memory_, blocks_, events_, may_wait);
+  }
+  void expect_outside_writes() { memory_.expect_outside_writes(); }
+  Word own_writes() const { return memory_.own_writes(); }
+  bool has_only_bounded_waits() const { return monitor_.has_only_bounded_waits(blocks_); }
+
+  // Whether the order of this lane's next step among the other threads' can matter.
+  bool is_at_choice(const Warp& warp, unsigned lane) const;
+  bool is_at_fence(const Warp& warp, unsigned lane) const {
+    return weak_ != nullptr && launch_->program.code[warp.pc[lane]].is_sc_fence();
+  }
+  // Equal for states that can only go on to the same things, however many tries they have counted.
+  Word fingerprint();
+
+  Word steps() const { return steps_; }
+  const std::string& output() const { return output_; }
+  bool some_gave_up() const { return monitor_.some_gave_up(); }
+
+ private:
+  void enforce_limits(Pc pc);
+
+  const Launch* launch_;
+  StaleReads* weak_;
+  StepStart step_start_;
+  Events events_;
+  MemoryModel memory_;
+  HangMonitor monitor_;
+  std::vector<Block> blocks_;
+  std::string output_;
+  Word steps_ = 0;
+  Word next_look_at_limits_ = 0;
+};
+
+}  // namespace atomlab::sim

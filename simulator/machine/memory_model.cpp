@@ -1,0 +1,365 @@
+#include "machine/memory_model.hpp"
+
+#include "machine/atomic_result.hpp"
+#include "machine/circling.hpp"
+#include "machine/clusters.hpp"
+#include "machine/handlers.hpp"
+#include "machine/hang_monitor.hpp"
+
+namespace atomlab::sim {
+namespace {
+
+bool in_window(Word address, Word window_base) { return address - window_base < window::size; }
+
+// Whether other threads can change it.
+bool is_shared_data(const Region* region) {
+  return region != nullptr && region->space != Space::constant;
+}
+
+Type loaded_type(const Instruction& i) {
+  return {i.type.is_signed() ? Type::signed_int : Type::unsigned_int,
+          std::uint8_t(8 * i.type.bytes())};
+}
+
+[[gnu::noinline]] void access_memory(Active& a) { a.memory.access(a); }
+
+Handler vectorised_access() {
+  return vectorised([](Active& a) { a.memory.access(a); });
+}
+
+}  // namespace
+
+MemoryModel::MemoryModel(const Launch& launch, Memory& memory, StaleReads* weak)
+    : launch_(&launch),
+      memory_(&memory),
+      weak_(weak),
+      has_wait_loops_(
+          launch.has_instruction([](const Instruction& i) { return i.wait_loop.has_value(); })) {}
+
+MemoryModel::Span MemoryModel::locate(Block& block, Warp& warp, unsigned lane, Word address) {
+  if (in_window(address, window::local)) {
+    auto& stack = warp.thread(lane).stack;
+    return {window::local, stack.size(), stack.data()};
+  }
+  if (in_window(address, window::param)) {
+    // Never written through: checked_span refuses a store to the parameters.
+    auto* parameters = const_cast<std::byte*>(launch_->parameters.data());
+    return {window::param, launch_->parameters.size(), parameters};
+  }
+  if (in_window(address, window::shared)) {
+    const Word slot = (address - window::shared) / window::shared_slot;
+    if (!launch_->distributed.empty()) {
+      const Region* region = distributed_region(*launch_, block.index, slot);
+      if (region == nullptr) return {};
+      return {window::shared + window::shared_address(slot), region->size, region->data, region};
+    }
+    if (slot >= launch_->shared.size() || launch_->shared[slot].name.empty()) return {};
+    const Region& region = launch_->shared[slot];
+    return {region.base, region.size, block.shared.data() + region.block_offset, &region};
+  }
+  if (latest_ == nullptr || !latest_->holds(address, 1)) latest_ = memory_->nearest(address);
+  if (latest_ == nullptr) return {};
+  return {latest_->base, latest_->freed ? 0 : latest_->size, latest_->data, latest_};
+}
+
+[[gnu::noinline]] MemoryModel::Span MemoryModel::checked_span(const Active& a, unsigned lane,
+                                                              Word address, std::size_t bytes) {
+  const Instruction& i = *a.instruction;
+  const Span span = locate(a.block, a.warp, lane, address);
+  const auto fail = [&](Fault::Kind kind, std::optional<Cause> cause = {}) {
+    const bool is_distributed = span.region != nullptr && span.region->owner;
+    a.events.stop({kind,
+                   {a.lane(lane)},
+                   cause,
+                   span.region,
+                   is_distributed ? address - span.base + span.region->base : address});
+  };
+  const bool is_local = span.base == window::local;
+  if (span.base == 0 && in_window(address, window::shared))
+    fail(Fault::out_of_bounds, Cause::outside_shared_memory);
+  if (span.base == 0) fail(Fault::invalid_address);
+  if (span.region != nullptr && span.region->freed) fail(Fault::freed);
+  if (!span.holds(address, bytes)) {
+    fail(Fault::out_of_bounds, is_local ? Cause::outside_local_memory : Cause::outside_parameters);
+  }
+  if (span.region != nullptr && span.region->owner && *span.region->owner != a.block.index) {
+    const auto owner = std::ranges::find(a.blocks, *span.region->owner, &Block::index);
+    if (owner == a.blocks.end() || owner->alive == 0)
+      fail(Fault::invalid_address, Cause::owner_has_exited);
+  }
+  if (i.op == Op::atomic && is_local) {
+    fail(Fault::invalid_address, Cause::atomic_on_local);
+  }
+  if (i.space == Space::global && address < window::device && address >= window::shared) {
+    fail(Fault::invalid_address, Cause::not_global_memory);
+  }
+  const bool read_only = span.base == window::param ||
+                         (span.region != nullptr && span.region->space == Space::constant);
+  if (i.writes_memory() && read_only) fail(Fault::invalid_address, Cause::read_only_memory);
+  return span;
+}
+
+Word MemoryModel::read(const Active& a, unsigned lane, Word address, unsigned size) {
+  const Span span = checked_span(a, lane, address, size);
+  if (a.warp.followed) {
+    for (Listener* listener : a.events.listeners()) listener->on_print(a, lane, address);
+  }
+  return load_bytes(span.data + (address - span.base), size);
+}
+
+std::optional<Word> MemoryModel::peek(Block& block, Warp& warp, unsigned lane, Word address,
+                                      unsigned size) {
+  const Span span = locate(block, warp, lane, address);
+  if (!span.holds(address, size)) return std::nullopt;
+  return load_bytes(span.data + (address - span.base), size);
+}
+
+Word MemoryModel::allocate(Word size) {
+  if (size == 0 ||
+      size > launch_->heap_bytes - std::min(launch_->heap_bytes, memory_->heap_in_use()))
+    return 0;
+  if ((memory_->bytes_in_use() + size) >> 20 >= launch_->max_mib)
+    throw CannotSimulate("a kernel's malloc would pass the limit on memory", Limit::memory);
+  const Region* region = memory_->allocate_on_heap(size);
+  ++writes_;
+  return region == nullptr ? 0 : region->base;
+}
+
+void MemoryModel::free(const Active& a, unsigned lane, Word address) {
+  if (address == 0) return;
+  Region* region = memory_->nearest(address);
+  if (region == nullptr || !region->on_heap || region->base != address || region->freed)
+    a.events.stop({Fault::invalid_address, {a.lane(lane)}, Cause::bad_free});
+  memory_->free_on_heap(*region);
+  ++writes_;
+}
+
+Space MemoryModel::space_of(Word address) const {
+  switch (address / window::size * window::size) {
+    case window::shared: return Space::shared;
+    case window::local: return Space::local;
+    case window::param: return Space::param;
+    default:
+      const Region* region = memory_->nearest(address);
+      return region == nullptr ? Space::global : region->space;
+  }
+}
+
+[[gnu::noinline]] void MemoryModel::note_changes(const Active& a, const Access& access) {
+  if (a.instruction->op == Op::store && (a.mask & a.warp.in_wait_loop) != 0 &&
+      stores_as_work_ > 0) {
+    --stores_as_work_;
+    HangMonitor::note_work(a, lanes_where(access.lanes.mask, [&](unsigned n) {
+                             return access.before[n] != access.after[n];
+                           }));
+  }
+  for_each_lane(access.lanes.mask, [&](unsigned lane) {
+    const auto [region, offset, before, after] = access.cell(lane);
+    if (after == before) return;
+    const Word place = place_of(access, lane);
+    hash_ += mix(place, after) - mix(place, before);
+    if (memory_->journal != nullptr && region->space != Space::shared)
+      memory_->journal->push_back({region, offset, access.size, before, a.pc});
+  });
+}
+
+// One element of an access has been made.
+[[gnu::always_inline]] inline void MemoryModel::report(const Active& a, const Row& addresses,
+                                                       const Access& access) {
+  const Instruction& i = *a.instruction;
+  if (!i.out.empty()) {
+    for_all_lanes(a.mask, [&access, &result = a.out(access.element), widen = Widen(loaded_type(i))](
+                              unsigned n) { result[n] = widen(access.before[n]); });
+  }
+  if (i.polled) HangMonitor::watch(a, addresses, Word{access.element} * access.size, access.before);
+  if (round.is_open()) [[unlikely]]
+    round.note(a, addresses, access);
+  if (access.lanes.mask == 0) return;
+  if (access.writes && (has_wait_loops_ || memory_->journal != nullptr)) note_changes(a, access);
+  for (Listener* listener : a.events.listeners()) listener->on_access(access);
+}
+
+// An atomic on a vector, or on 128 bits. Each lane makes all its elements before the next lane
+// begins. The listeners are told afterwards, an element at a time.
+template <class Data>
+[[gnu::noinline]] void MemoryModel::transfer_in_parts(const Active& a, const Row& addresses,
+                                                      Access& access, Data cell_of) {
+  const Instruction& i = *a.instruction;
+  const std::size_t size = access.size, elements = i.elements();
+  std::vector<Row> before(elements), after(elements);
+  for_each_lane(a.mask, [&](unsigned n) {
+    std::byte* const cells = cell_of(n);
+    for (std::size_t e = 0; e < elements; ++e) {
+      before[e][n] = after[e][n] = load_bytes(cells + e * size, size);
+      if (i.is_cas() && before[e][n] != a.in(1 + e)[n]) access.failed |= lane_bit(n);
+    }
+    for (std::size_t e = 0; e < elements && !has_lane(access.failed, n); ++e) {
+      after[e][n] = atomic_result(i, access.region(n).written_space(), before[e][n], a.in(1 + e)[n],
+                                  a.in(i.in.size() - elements + e)[n]) &
+                    low_bits(8 * size);
+      store_bytes(cells + e * size, size, after[e][n]);
+    }
+  });
+  if (before != after) ++writes_;
+  for (access.element = 0; access.element < elements; ++access.element) {
+    if (access.element > 0) for_each_lane(a.mask, [&](unsigned n) { access.offsets[n] += size; });
+    access.before = before[access.element];
+    access.after = after[access.element];
+    report(a, addresses, access);
+  }
+}
+
+// Moves the data, once every address has been checked. cell_of(lane) is where its element is.
+template <class Data>
+void MemoryModel::transfer(const Active& a, const Row& addresses, Access& access, Data cell_of) {
+  const Instruction& i = *a.instruction;
+  const std::size_t elements = i.elements();
+  if (i.op == Op::atomic && elements > 1) return transfer_in_parts(a, addresses, access, cell_of);
+  const unsigned size = access.size;
+  const Word value_bits = low_bits(8 * size);
+  const Mask lanes = a.mask;
+  const auto update = [&](auto new_value) {
+    Word changes = 0;
+    for_all_lanes(lanes, [&](unsigned n) {
+      std::byte* const cell = cell_of(n);
+      access.before[n] = load_bytes(cell, size);
+      access.after[n] = new_value(n) & value_bits;
+      store_bytes(cell, size, access.after[n]);
+      changes |= access.before[n] ^ access.after[n];
+    });
+    if (changes != 0 && access.lanes.mask != 0) ++writes_;
+  };
+
+  for (std::size_t element = 0; element < elements; ++element) {
+    access.element = element;
+    if (element > 0) for_all_lanes(lanes, [&](unsigned n) { access.offsets[n] += size; });
+    if (i.op == Op::store) {
+      update([&value = a.in(1 + element)](unsigned n) { return value[n]; });
+    } else if (i.op == Op::atomic && i.mode == Mode::add && !i.type.is_float()) {
+      update([&, &b = a.in(1)](unsigned n) { return access.before[n] + b[n]; });
+    } else if (i.op == Op::atomic) {
+      update([&, &b = a.in(1), &c = a.in(i.in.size() - 1)](unsigned n) {
+        return atomic_result(i, access.region(n).written_space(), access.before[n], b[n], c[n]);
+      });
+      if (i.is_cas()) {
+        access.failed |= lanes_where(lanes, [&, &expected = a.in(1)](unsigned n) {
+          return access.before[n] != (expected[n] & value_bits);
+        });
+      }
+    } else if (size == 4) {
+      for_all_lanes(lanes, [&](unsigned n) { access.before[n] = load_bytes(cell_of(n), 4); });
+    } else {
+      for_all_lanes(lanes, [&](unsigned n) { access.before[n] = load_bytes(cell_of(n), size); });
+    }
+    report(a, addresses, access);
+  }
+}
+
+// The lanes are in several spans, or may read stale values, or one of them is about to fault.
+[[gnu::noinline]] void MemoryModel::access_scattered(const Active& a, const Row& addresses,
+                                                     Access& access) {
+  const std::size_t bytes = access.size * a.instruction->elements();
+  std::array<std::byte*, warp_size> data{};
+  Span span;
+  Mask local = 0;
+  for_each_lane(a.mask, [&](unsigned lane) {
+    const Word address = addresses[lane];
+    if (span.base == window::local) {  // each lane has its own
+      span.data = a.warp.threads[lane].stack.data();
+      span.size = a.warp.threads[lane].stack.size();
+    }
+    if (!span.holds(address, bytes)) span = checked_span(a, lane, address, bytes);
+    if ((address & (bytes - 1)) != 0) {
+      a.events.stop({Fault::misaligned, {a.lane(lane)}, {}, span.region, address});
+    }
+    if (span.base == window::local) local |= lane_bit(lane);
+    data[lane] = span.data;
+    access.regions[lane] = span.region;
+    access.offsets[lane] = address - span.base;
+    if (is_shared_data(span.region)) access.lanes.mask |= lane_bit(lane);
+  });
+  Misses misses;
+  const bool must_see_newest = round.reads_newest() && (a.mask & ~a.warp.in_wait_loop) == 0;
+  if (weak_ != nullptr && a.instruction->reads_memory() && !must_see_newest) {
+    weak_->choose(access, misses);
+    access.misses = &misses;
+    if (access.writes) access.failed = misses.stale;  // such an atomic has only read
+    if (misses.stale != 0) forget_laps(a.warp);
+  }
+  const Row first_offsets = access.offsets;
+  transfer(a, addresses, access, [&](unsigned lane) {
+    const Word offset = access.offsets[lane];
+    return has_lane(access.stale(), lane)
+               ? misses.lanes[lane].seen.data() + (offset - first_offsets[lane])
+               : data[lane] + offset;
+  });
+  access.misses = nullptr;
+  if (local == 0) return;
+  for (Listener* listener : a.events.listeners()) listener->on_local_access(a, local, addresses);
+}
+
+void MemoryModel::access(const Active& a) {
+  const Instruction& i = *a.instruction;
+  Access access;
+  access.lanes = {a.block.index, a.warp.index, 0, a.pc};
+  access.size = i.type.bytes();
+  access.writes = i.writes_memory();
+  access.step = a.steps;
+  access.active = &a;
+  access.shared = a.block.shared.data();
+  access.shared_bytes = a.block.shared.size();
+  const std::size_t bytes = access.size * i.elements();
+
+  // The addresses are worked out first, because a load may overwrite the register that holds them.
+  Row addresses;
+  const Word width = i.space == Space::shared ? low_bits(32) : ~Word{0};
+  const Word window_base = i.space == Space::shared ? window::shared : 0;
+  for_all_lanes(a.mask,
+                [&addresses, &base = a.in(0), offset = i.offset, width, window_base](unsigned n) {
+                  addresses[n] = window_base + ((base[n] + offset) & width);
+                });
+
+  // Nearly always, the whole warp is inside the first lane's span.
+  const unsigned first = first_lane(a.mask);
+  const Span span = checked_span(a, first, addresses[first], bytes);
+  Word outside = 0;  // in its top bit
+  Word all_bits = 0;
+  for_all_lanes(a.mask, [&, last = span.size - bytes](unsigned n) {
+    access.offsets[n] = addresses[n] - span.base;
+    outside |= access.offsets[n] | (last - access.offsets[n]);
+    all_bits |= addresses[n];
+  });
+  if (outside >> 63 != 0 || (all_bits & (bytes - 1)) != 0 || span.base == window::local ||
+      weak_ != nullptr)
+    return access_scattered(a, addresses, access);
+  access.common = span.region;
+  if (is_shared_data(span.region)) access.lanes.mask = a.mask;
+  transfer(a, addresses, access,
+           [&access, data = span.data](unsigned lane) { return data + access.offsets[lane]; });
+}
+
+Handler handlers::load(const Instruction& i) {
+  const bool is_parameter = i.space == Space::param && i.in[0].constant && i.out.size() == 1;
+  if (!is_parameter) return vectorised_access();
+  return vectorised([](Active& a) {
+    const Instruction& load = *a.instruction;
+    const unsigned size = load.type.bytes();
+    const Word offset = a.in(0)[0] + load.offset - window::param;
+    const std::vector<std::byte>& bytes = a.launch.parameters;
+    if (offset >= bytes.size() || bytes.size() - offset < size || (offset & (size - 1)) != 0)
+      return access_memory(a);
+    const Word value = extend(load_bytes(&bytes[offset], size), loaded_type(load));
+    set_densely(a.out(0), a.mask, [=](unsigned /*lane*/) { return value; });
+  });
+}
+
+Handler handlers::store(const Instruction& /*i*/) { return vectorised_access(); }
+Handler handlers::atomic(const Instruction& /*i*/) { return vectorised_access(); }
+
+Handler handlers::fence(const Instruction& /*i*/) {
+  return [](Active& a) {
+    for (Listener* listener : a.events.listeners()) listener->on_fence(a.lanes());
+  };
+}
+
+}  // namespace atomlab::sim

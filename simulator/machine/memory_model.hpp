@@ -1,0 +1,75 @@
+// What an address means to a thread, and what its loads, stores and atomics do. Memory always
+// holds the newest values. Under weak memory, a read that misses some is given a copy to read.
+#pragma once
+
+#include <optional>
+
+#include "machine/active.hpp"
+#include "machine/stall_round.hpp"
+
+namespace atomlab::sim {
+
+class MemoryModel {
+ public:
+  MemoryModel(const Launch& launch, Memory& memory, StaleReads* weak);
+
+  // Runs a load, a store or an atomic, and tells the listeners. A bad address stops the kernel.
+  void access(const Active& active);
+  // A load for printf or assert, with the same checks. It is no Access.
+  Word read(const Active& active, unsigned lane, Word address, unsigned size);
+  // What is there now, or nothing if the address is bad.
+  std::optional<Word> peek(Block& block, Warp& warp, unsigned lane, Word address, unsigned size);
+  const Region* region_at(Block& block, Warp& warp, unsigned lane, Word address) {
+    return locate(block, warp, lane, address).region;
+  }
+  Space space_of(Word address) const;
+
+  // A kernel's malloc, which gives 0 if the heap is full, and its free.
+  Word allocate(Word size);
+  void free(const Active& active, unsigned lane, Word address);
+
+  void expect_outside_writes() {
+    ++writes_;
+    ++outside_writes_;
+  }
+  Word own_writes() const { return writes_ - outside_writes_; }
+  Word writes() const { return writes_; }  // that changed a value
+  // This follows those writes only if a thread can wait or there is a journal.
+  Word hash() const { return hash_; }
+
+  StallRound round;  // the hang monitor begins it, and each access is noted while it is open
+
+ private:
+  // Contiguous bytes of some space. `region` is null for a thread's stack and for parameters.
+  struct Span {
+    Word base = 0;
+    std::size_t size = 0;
+    std::byte* data = nullptr;
+    const Region* region = nullptr;
+    bool holds(Word address, std::size_t bytes) const {
+      return bytes <= size && address - base <= size - bytes;
+    }
+  };
+
+  Span locate(Block& block, Warp& warp, unsigned lane, Word address);
+  Span checked_span(const Active& active, unsigned lane, Word address, std::size_t bytes);
+  void access_scattered(const Active& active, const Row& addresses, Access& access);
+  template <class Data>
+  void transfer(const Active& active, const Row& addresses, Access& access, Data cell_of);
+  void report(const Active& active, const Row& addresses, const Access& access);
+  template <class Data>
+  void transfer_in_parts(const Active& active, const Row& addresses, Access& access, Data cell_of);
+  void note_changes(const Active& active, const Access& access);
+
+  const Launch* launch_;
+  Memory* memory_;
+  StaleReads* weak_;
+  const Region* latest_ = nullptr;  // the global region that was last looked up
+  bool has_wait_loops_;
+  Word stores_as_work_ = 1 << 14;  // that are left. An endless loop must be parked to be proved so
+  Word writes_ = 0;
+  Word outside_writes_ = 0;
+  Word hash_ = 0;
+};
+
+}  // namespace atomlab::sim

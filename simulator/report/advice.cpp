@@ -1,0 +1,476 @@
+#include "report/advice.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "report/call_advice.hpp"
+#include "report/copy_advice.hpp"
+#include "report/links.hpp"
+#include "report/names.hpp"
+#include "report/stream_advice.hpp"
+#include "report/undefined_advice.hpp"
+
+namespace atomlab::sim {
+namespace {
+
+std::size_t warp_block_or_grid(Apart apart) { return int(apart) - int(Apart::in_warp); }
+
+// The phrases that several causes share.
+class Phrases {
+ public:
+  explicit Phrases(const Finding& finding)
+      : sites_(finding.sites), found_(finding.diagnosis), link_(finding.link) {}
+
+  std::string cell() const { return name_of(found_.cell.value()); }
+  std::string operation() const { return name_of(sites_.at(0).what); }
+  bool is_across_blocks() const { return found_.farthest == Apart::in_grid; }  // no barrier helps
+  bool is_one_store() const {
+    const Site &a = sites_.at(0), &b = sites_.at(1);
+    return a.what.access == AccessKind::store && b.what.access == AccessKind::store &&
+           a.line == b.line && a.file == b.file;
+  }
+
+  const char* barrier() const {
+    if (is_across_blocks() && found_.cell && found_.cell->space == Space::shared)
+      return "cluster.sync()";
+    constexpr std::array barriers{"__syncwarp() or __syncthreads()", "__syncthreads()",
+                                  "a kernel boundary"};
+    return barriers.at(warp_block_or_grid(found_.farthest));
+  }
+
+  Advice race(const char* lesson, const std::string& why, const std::string& fix) const {
+    return {race_message(sites_, found_), why, fix, lesson};
+  }
+  Advice race(const char* lesson, const std::string& fix) const {
+    return race(lesson, why_unordered() + about_volatile(), fix);
+  }
+  Advice unordered_guard(const char* lesson, const char* fix) const {
+    if (link_) return race(lesson, what_is_lacking(*link_) + about_volatile(), how_to_mend(*link_));
+    return race(lesson,
+                why_unordered() +
+                    " If an atomic is meant to order them: a relaxed one, as atomicCAS and "
+                    "atomicAdd are, orders nothing.",
+                fix);
+  }
+  Advice split_update(const char* lesson, const char* one_step) const {
+    return race(lesson,
+                fmt::format("{} If a thread only needs another's result, put {} between them.",
+                            one_step, barrier()));
+  }
+  std::string barrier_or_slots() const {
+    return fmt::format("Put {} between the two, or give each thread a slot of its own.", barrier());
+  }
+
+  Advice poll(const char* lesson, const std::string& why = all_wait,
+              const char* fix = check_the_writer) const {
+    std::string subject = found_.cell ? "several values in " + found_.cell->region : "a value";
+    if (found_.cell && found_.value)
+      subject = fmt::format("{} (now {})", cell(), name_of(*found_.value));
+    const bool gave_up = found_.has_given_up();
+    return {
+        fmt::format("{} in a loop that polls {}, which no running thread will change",
+                    gave_up ? "runs out of tries" : "stuck", subject),
+        why + (gave_up ? " That is harmless only if the code after the loop allows for it." : ""),
+        fix, lesson};
+  }
+
+  std::string byte() const {
+    return fmt::format("byte {} of {}", found_.cell.value().offset, found_.cell.value().region);
+  }
+  std::string past_the_end() const {
+    return fmt::format("at {}, which has {} bytes", byte(), found_.cell.value().region_size);
+  }
+  Advice overrun(const std::string& where, const char* fix = test_the_index) const {
+    return {operation() + " " + where,
+            "A GPU often lets a small overrun pass, and corrupts whatever lies next to it.", fix,
+            "atomic_append"};
+  }
+  Advice unshared(const char* memory) const {
+    return {operation() + " on " + memory,
+            "Writes and atomics on data that threads share need global or shared memory.",
+            "Pass a pointer or a reference to the original, not a copy of it."};
+  }
+
+  static constexpr const char* all_wait = "Every other thread has exited, or is itself waiting.";
+
+ private:
+  static constexpr const char* check_the_writer =
+      "Check that some thread writes the awaited value on every path, that the value cannot be "
+      "skipped over, that a barrier expects no more arrivals than come, and that locks are "
+      "released, and taken in one order.";
+  static constexpr const char* test_the_index =
+      "Test the index against the size, as in if (i < n): the last block often has spare threads, "
+      "and an atomic can return an index past the end.";
+
+  const char* about_volatile() const {
+    const bool has_any = sites_.at(0).what.is_volatile || sites_.at(1).what.is_volatile;
+    return has_any ? " volatile makes an access happen, and orders nothing between threads." : "";
+  }
+
+  std::string why_unordered() const {
+    constexpr std::array reasons{
+        "The threads are lanes of one warp, but lanes need not run in step, and no __syncwarp() or "
+        "barrier lies between the two accesses.",
+        "The threads are in different warps, and no __syncthreads() lies between the two accesses.",
+        "The threads are in different blocks, which __syncthreads() does not order, and no release "
+        "and acquire at device scope links them."};
+    const Apart shown = how_far_apart(sites_.at(0).who.id(), sites_.at(1).who.id());
+    const char* reason = reasons.at(warp_block_or_grid(shown));
+    if (shown == found_.farthest) return reason;
+    if (found_.farthest == Apart::in_block)
+      return fmt::format("{} Threads of different warps race here too.", reason);
+    return "Nothing makes either thread wait for the other. Threads of different blocks race here "
+           "too, so __syncthreads() would not be enough.";
+  }
+
+  const std::vector<Site>& sites_;
+  const Diagnosis& found_;
+  const std::optional<Link>& link_;
+};
+
+Advice advice_for_cause(const Finding& finding) {
+  const Diagnosis& found = finding.diagnosis;
+  const Phrases say(finding);
+  switch (found.cause) {
+    case Cause::mixed_size_atomics:
+      return say.race("add_sub_warp",
+                      "Atomics of different sizes on the same bytes are a data race, for which the "
+                      "memory model promises no order.",
+                      "Access the variable with one size of atomic.");
+    case Cause::copy_not_awaited:
+    case Cause::copy_source_changed:
+    case Cause::copies_overlap:
+    case Cause::no_proxy_fence:
+    case Cause::bad_mbarrier_use:
+    case Cause::misaligned_copy: return advise_on_copies(finding);
+    case Cause::before_dependency_wait:
+    case Cause::streams_unordered:
+    case Cause::unrecorded_event:
+    case Cause::graph_unordered:
+    case Cause::host_before_wait:
+    case Cause::volatile_between_streams: return advise_on_streams(finding);
+    case Cause::copy_overrun:
+    case Cause::copy_direction:
+    case Cause::freed_twice:
+    case Cause::never_written: return advise_on_call(finding);
+    case Cause::owner_has_exited:
+      return {fmt::format("{} of {} in block {}, which has exited", say.operation(), say.cell(),
+                          found.cell.value().block),
+              "A block's shared memory goes when the block does, even if its cluster still runs.",
+              "Call cluster.sync() after the last access to another block's shared memory, and "
+              "before any block returns."};
+    case Cause::bad_free:
+      return {"a kernel frees memory that is not its to free",
+              "It has been freed already, or no kernel's malloc or new returned this pointer.",
+              "Let one thread free each allocation, once. Memory from cudaMalloc needs cudaFree."};
+    case Cause::block_scope_across_blocks:
+      if (finding.sites.at(0).what.scope != Scope::block &&
+          finding.sites.at(1).what.scope != Scope::block) {
+        return say.race("publish",
+                        "An atomic of cluster scope is atomic only within its cluster, and these "
+                        "threads are in different ones.",
+                        "Use device scope on both sides.");
+      }
+      return say.race("publish",
+                      "A block-scoped atomic is atomic only among its own block's threads, and "
+                      "these are in different blocks.",
+                      "Use device scope on both sides: atomicAdd, not atomicAdd_block, or "
+                      "cuda::thread_scope_device.");
+    case Cause::volatile_update:
+      return say.race(
+          "racy_divide",
+          "volatile does not join a read and a write, so another thread can write between them. "
+          "Make them one step: atomicExch, atomicMax, atomicCAS or one of their kin.");
+    case Cause::plain_wait:
+      return say.race("spin_wait",
+                      "Wait with cuda::atomic_ref::load, and write with an atomic too.");
+    case Cause::store_beside_atomic:
+      if (say.is_across_blocks() && found.cell.value().space == Space::shared) {
+        return say.race("",
+                        "Another block of the cluster may get here before this one has set its "
+                        "shared memory. Put cluster.sync() between the two.");
+      }
+      return say.race(
+          "atomic_append",
+          std::string("A plain store must not run at the same time as an atomic on the same "
+                      "variable. Initialise before the launch") +
+              (say.is_across_blocks() ? ", from the host or in an earlier kernel."
+                                      : ", or before a __syncthreads() that both threads pass."));
+    case Cause::check_then_store:
+      return say.race("min_max",
+                      "Another thread can write between the test and the store. Make them one "
+                      "step: atomicMin, atomicMax or a CAS loop.");
+    case Cause::check_then_claim:
+      return say.race(
+          "racy_divide",
+          "The check and the claim are two steps, so several threads can pass the check "
+          "before any of them writes.",
+          "Claim in one step: if (atomicCAS(&x, unclaimed, mine) == unclaimed). Only "
+          "the thread that gets the old value back has won.");
+    case Cause::skips_lock:
+      return say.race("locks",
+                      "One thread holds a lock here, and the other does not. A lock keeps out only "
+                      "those that take it.",
+                      "Take the same lock around both accesses.");
+    case Cause::passes_claim:
+      return say.race(
+          "hash_table",
+          "One thread won a claim with an atomic. The other saw that it was taken, and went on. An "
+          "atomic covers only its own word, so the winner may not have finished with this data.",
+          "If the claim is for a slot, put the data in the claimed word, or let the winner raise a "
+          "flag with a release, for which the others wait with an acquire. If it is a lock, use "
+          "the data only after taking it.");
+    case Cause::read_only_cache:
+      return say.race(
+          "publish",
+          "This load goes through the read-only cache, which need not see what this "
+          "kernel has written. No fence or barrier changes that.",
+          "Use __ldg, or const with __restrict__, only for data that stays the same for "
+          "the whole kernel. Read this with an ordinary load.");
+    case Cause::read_then_atomic:
+      return say.race("racy_divide",
+                      "The read and the atomic are two steps, and another update can fall between "
+                      "them. Do it all in one atomic, or in a CAS loop.");
+    case Cause::read_beside_atomic:
+      return say.race("spin_wait",
+                      "To watch what another thread is changing, read with cuda::atomic_ref::load. "
+                      "The compiler may move a plain read out of a loop.");
+    case Cause::read_back_atomic:
+      return say.race(
+          "inc_rollover",
+          std::string("Use the value that the atomic returns. For the final value, read ") +
+              (!say.is_across_blocks() ? "after a __syncthreads(), or after the kernel has ended."
+               : found.cell.value().space == Space::shared ? "after a cluster.sync()."
+                                                           : "after the kernel has ended."));
+    case Cause::unordered_lock:
+      return say.unordered_guard(
+          "locks",
+          "Acquire when locking and release when unlocking, or put one __threadfence() just after "
+          "taking the lock, and another just before freeing it.");
+    case Cause::unordered_flag:
+      return say.unordered_guard(
+          "publish",
+          "Release on the atomic after the first access and acquire on the one before the second, "
+          "or put __threadfence() on both sides, at a scope that covers both threads.");
+    case Cause::unordered_atomics:
+      return {
+          fmt::format("nothing orders the write and the read of {}", say.cell()),
+          "Both are atomic, so this is no data race, but the read may still get an older value. " +
+              what_is_lacking(finding.link.value()),
+          how_to_mend(finding.link.value()), finding.link.value().is_lock ? "locks" : "publish"};
+    case Cause::split_addition:
+      return say.split_update(
+          "lost_update", "Make the load, the addition and the store one step, with atomicAdd.");
+    case Cause::split_update:
+      return say.split_update("racy_divide",
+                              "Make the load and the store one step: use an atomic if one does "
+                              "this update, and a CAS loop if none does.");
+    case Cause::update_without_barrier:
+      return say.race("racy_divide",
+                      say.barrier_or_slots() + " If threads update one variable, use an atomic.");
+    case Cause::missing_barrier:
+      if (say.is_one_store()) {
+        return say.race("atomic_append",
+                        fmt::format("Two threads worked out the same address. Check the index, so "
+                                    "that each has a slot of its own, or let only one thread "
+                                    "store. If they are meant to take turns, put {} between them.",
+                                    say.barrier()));
+      }
+      return say.race(found.cell.value().space == Space::shared ? "barriers" : "racy_divide",
+                      say.barrier_or_slots());
+    case Cause::plain_cas_seed:
+      return {fmt::format("a plain read of {} seeds a CAS loop", say.cell()),
+              "It races with other threads' atomics. The CAS catches a stale guess, so this works "
+              "in practice, but it is formally undefined.",
+              "Include <cuda/atomic>, and take the first guess with cuda::atomic_ref<T, "
+              "cuda::thread_scope_device>(x).load(cuda::memory_order_relaxed).",
+              "racy_divide"};
+    case Cause::volatile_for_atomic:
+      return {"volatile stands in for an atomic on " + say.cell(),
+              "volatile makes the access happen, which often works. But in CUDA C++ it is not "
+              "atomic, so this is a data race, and it orders no other access.",
+              "Use cuda::atomic_ref's load and store, with acquire and release if they announce "
+              "other data.",
+              "spin_wait"};
+    case Cause::volatile_without_acquire: {
+      const std::optional<Link>& link = finding.link;
+      return {"volatile stands in for the reader's fence on " + say.cell(),
+              (link ? what_is_lacking(*link)
+                    : "The writer releases it, but the reader does not acquire.") +
+                  " A volatile read works in practice here, but CUDA does not promise it.",
+              link ? how_to_mend(*link)
+                   : "Put __threadfence() just after the atomic that says that the data is ready.",
+              link && link->is_lock ? "locks" : "publish"};
+    }
+    case Cause::plain_filter:
+      return {fmt::format("a plain read of {} filters an atomic", say.cell()),
+              "It races with other threads' atomics. The atomic decides again, so this works in "
+              "practice, but it is formally undefined.",
+              "Include <cuda/atomic>, and read with cuda::atomic_ref<T, "
+              "cuda::thread_scope_device>(x).load(cuda::memory_order_relaxed).",
+              "min_max"};
+    case Cause::equal_stores:
+      return {"threads store the same value to " + say.cell(),
+              "Nothing reads it meanwhile, so this works in practice, but stores of equal values "
+              "are a data race too.",
+              "Let one thread store it, or store it with a relaxed atomic.", "atomic_append"};
+
+    case Cause::read_once:
+      return {"stuck in a loop that waits on a value that it read only once",
+              "A plain read lets the compiler assume that no other thread writes the value, so it "
+              "moved the read out of the loop.",
+              "Read with cuda::atomic_ref::load, and write with an atomic too.", "spin_wait"};
+    case Cause::nothing_changes:
+      return {"stuck in a loop in which nothing changes",
+              "Its condition depends on nothing that the loop reads or writes.",
+              "Check the loop's condition, and its step."};
+    case Cause::never_signalled: return say.poll("spin_wait");
+    case Cause::never_unlocked: return say.poll("locks");
+    case Cause::lock_order:
+      return say.poll(
+          "locks",
+          "This thread already holds another lock. If two threads each hold the lock "
+          "that the other waits for, neither can go on.",
+          "Take locks in one order everywhere, such as the lower address first, and free "
+          "each on every path.");
+    case Cause::compares_nan:
+      return say.poll(
+          "min_max", Phrases::all_wait,
+          "This loop compares floats, and a NaN never equals itself. Compare their bits.");
+    case Cause::goes_round:
+      return {"stuck in a loop that keeps coming back to the same state",
+              "The thread has been here before with the same values, and no running thread will "
+              "change the memory that it reads.",
+              "Bound the loop. A search of a table must stop once it has tried every slot, since "
+              "the table may be full."};
+    case Cause::blocks_not_started:
+      return say.poll(
+          "locks",
+          fmt::format("Some blocks have not started ({} of them), and CUDA does not promise that "
+                      "they will until these end.",
+                      found.blocks_not_started),
+          "If a block waits only for earlier ones, take its number from a counter with atomicAdd, "
+          "and not from blockIdx. Otherwise split the kernel in two, or use a cooperative launch.");
+
+    case Cause::divergent_barrier:
+      return {"threads of one block wait at different __syncthreads() calls",
+              "A barrier in conditional code is defined only if the whole block takes the same "
+              "branch.",
+              "Move the barrier out of the branch, and keep the condition around the work alone.",
+              "barriers"};
+    case Cause::passes_barrier_by:
+      return {
+          "some of a block's threads go round this barrier, while the others wait at it",
+          "A barrier in conditional code is defined only if the whole block takes the same "
+          "branch. This one opens only because the threads that skip it exit in the end.",
+          "Move the barrier out of the branch, and keep the condition around the work alone. In "
+          "a loop, give every thread the same number of rounds.",
+          "barriers"};
+    case Cause::barrier_deadlock:
+      return {"deadlock: threads wait for others that never arrive",
+              "A barrier or a _sync function waits for every thread that it names and that has not "
+              "exited. Some of those are waiting somewhere else.",
+              "Let all the named threads reach the same call, with the same mask.", "barriers"};
+    case Cause::lane_not_in_mask:
+      return {"a lane calls a _sync function with a mask that leaves it out",
+              "Every lane that makes the call must be in its mask.",
+              "Build the mask with __ballot_sync before the branch.", "barriers"};
+
+    case Cause::left_before_barrier:
+      return {fmt::format("{} is read after the thread that fills it has left", say.cell()),
+              "That thread returned before a barrier, and the others went on without it. Its slot "
+              "still holds a value from an earlier round.",
+              "Keep every thread to the last barrier. Let one with no work store a neutral value, "
+              "such as 0 for a sum.",
+              "barriers"};
+
+    case Cause::too_wide:
+      return {fmt::format("{}-byte {} {}", finding.sites.at(0).what.bytes, say.operation(),
+                          say.past_the_end()),
+              "It starts inside, and its last bytes are past the end.",
+              "Make the allocation a whole number of these accesses; sizes count bytes. If it is a "
+              "vector, handle the last few elements one at a time."};
+    case Cause::overrun: return say.overrun(say.past_the_end());
+    case Cause::dynamic_shared_overrun:
+      return say.overrun(say.past_the_end(),
+                         "Check the index, and the size that the launch gives as the third value "
+                         "in <<< >>>, which counts bytes.");
+    case Cause::outside_shared_memory: return say.overrun("outside shared memory");
+    case Cause::outside_local_memory: return say.overrun("outside the thread's local memory");
+    case Cause::outside_parameters: return say.overrun("outside the kernel's parameters");
+    case Cause::use_after_free:
+      if (finding.sites.at(0).agent) return advise_on_call(finding);
+      return {
+          fmt::format("{} of {}, which has been freed", say.operation(), found.cell.value().region),
+          "The memory may already belong to another allocation.",
+          "Free it after the last kernel that uses it."};
+
+    case Cause::misaligned:
+      return {fmt::format("{}-byte {} at {}", finding.sites.at(0).what.bytes, say.operation(),
+                          found.cell ? say.byte() : "a misaligned address"),
+              "The address of an access must be a multiple of its size.",
+              "Do not cast to a wider type unless the address is aligned for that type."};
+
+    case Cause::unset_shared_memory:
+    case Cause::unset_global_memory:
+    case Cause::unset_local_memory:
+    case Cause::unset_local_slots:
+    case Cause::unset_variable:
+    case Cause::computes_with_nan:
+    case Cause::unwritten_results:
+    case Cause::shuffle_from_absent_lane: return advise_on_undefined_values(finding);
+
+    case Cause::null_pointer:
+      return {say.operation() + " through a null pointer",
+              "The pointer was never set, its allocation failed, or it marks the end of a list.",
+              "Check what cudaMalloc returns, and test a pointer that may be null before using "
+              "it."};
+    case Cause::host_pointer:
+      return {say.operation() + " through a pointer that is not to device memory",
+              "It may be a host pointer. Kernels can use those only on systems with HMM or ATS.",
+              "Allocate with cudaMalloc or cudaMallocManaged, and pass that pointer."};
+    case Cause::atomic_on_local:
+      return say.unshared("a local variable, on which atomics are not allowed");
+    case Cause::not_global_memory:
+      return say.unshared("shared or local memory, through a pointer to global memory");
+    case Cause::read_only_memory: return say.unshared("memory that kernels may only read");
+
+    case Cause::trap:
+      return {finding.kernel + " executed a trap",
+              "Either the code calls __trap(), or the compiler put a trap in place of code that "
+              "cannot work, such as an atomic on a local variable.",
+              "Look for an atomic on a copy: take a pointer or a reference to the original."};
+    case Cause::assertion: return {"assertion failed: " + found.quoted};
+    case Cause::not_a_function:
+      return {"the thread called through a pointer that is not to a device function"};
+    case Cause::wrong_function_type:
+      return {"the thread called " + found.quoted + " as another type of function"};
+    case Cause::stack_overflow: return {"the thread overflowed its stack"};
+    case Cause::outside_switch: return {"the thread jumped outside a switch"};
+  }
+  throw std::out_of_range("a finding has no known cause");
+}
+
+}  // namespace
+
+std::string race_message(const std::vector<Site>& sites, const Diagnosis& diagnosis) {
+  const auto side = [&](std::size_t n) {
+    const Operation& what = sites.at(n).what;
+    return (what.order == Order::plain && what.mnemonic.empty() ? "plain " : "") + name_of(what);
+  };
+  return fmt::format("data race on {}: {} and {}", name_of(diagnosis.cell.value()), side(0),
+                     side(1));
+}
+
+Advice advise(const Finding& finding) {
+  Advice advice = advice_for_cause(finding);
+  if (!finding.diagnosis.in_library) return advice;
+  return {std::move(advice.message),
+          "Both accesses are in a library's own kernel, so its arguments are the likely cause.",
+          "Check that the ranges given to the library do not overlap where it forbids that, and "
+          "that no two items go to one place."};
+}
+
+}  // namespace atomlab::sim

@@ -1,0 +1,47 @@
+// The page that --html writes: traces, findings and sources in one file that needs no network.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/record.hpp"
+#include "sim/sources.hpp"
+
+namespace atomlab::html {
+
+// How a verdict is coloured.
+enum class Tone { good, unsure, bad };
+
+struct Run {
+  std::string name;
+  std::string summary;
+  std::string verdict;
+  bool broken = false;  // the page opens with a broken run beside one that is not
+  std::string got;
+  std::string gold;
+  std::string schedule;
+  std::string notice;
+  sim::Record record;
+  bool is_fix = false;
+  Tone tone = Tone::unsure;
+  // If it was explored: the command that runs it again, in the words before and after its schedule.
+  std::vector<std::string> command;
+  std::vector<std::string> command_end;
+};
+
+struct Page {
+  std::string title;
+  std::string subtitle;
+  std::vector<Run> runs;
+  sim::Sources sources;
+};
+
+std::string render(const Page& page);
+// Renders it to a file, and says so on standard error. Throws support::FileError.
+void write_page(const std::string& path, const Page& page);
+
+// page.html with its style and scripts, but no data. The build generates the definition.
+extern const std::string_view blank_page;
+
+}  // namespace atomlab::html

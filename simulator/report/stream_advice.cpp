@@ -1,0 +1,107 @@
+#include "report/stream_advice.hpp"
+
+#include <fmt/format.h>
+
+#include "report/names.hpp"
+
+namespace atomlab::sim {
+namespace {
+
+std::string deed_at(const Site& site) {
+  const Agent& agent = site.agent.value();
+  const char* verb = agent.name == "cudaFreeAsync"            ? "frees it"
+                     : agent.name.starts_with("cudaMalloc")   ? "allocates it"
+                     : site.what.access == AccessKind::atomic ? "updates it"
+                     : site.what.writes()                     ? "writes it"
+                                                              : "reads it";
+  return name_of(agent) + " " + verb;
+}
+
+std::string why_streams_overlap(const Agent& first, const Agent& second) {
+  const auto either_is = [&](StreamName::Kind kind) {
+    return first.stream.kind == kind || second.stream.kind == kind;
+  };
+  std::string why = "Work on different streams may run in any order, or at once.";
+  if (either_is(StreamName::legacy) && either_is(StreamName::non_blocking))
+    why += " A non-blocking stream and the default stream do not wait for each other.";
+  if (either_is(StreamName::per_thread))
+    why += " A thread's own default stream does not wait for other streams.";
+  if (first.kind == Agent::call && !first.name.ends_with("Async")) {
+    why += fmt::format(" {} may return before the device's memory has been written.", first.name);
+  }
+  return why;
+}
+
+std::string link_with_event(const Agent& first, const Agent& second) {
+  return fmt::format(
+      "Call cudaEventRecord on {} after the first, and cudaStreamWaitEvent on {} before the "
+      "second. Or put both on one stream.",
+      name_of(first.stream), name_of(second.stream));
+}
+
+Advice advise_host(std::string message, const Agent& first) {
+  const bool is_default = first.stream.kind == StreamName::legacy;
+  return {
+      std::move(message),
+      first.kind == Agent::kernel
+          ? "A launch only queues the kernel, and the host runs on. Nothing has waited for this "
+            "one."
+          : first.name +
+                " only queues the work, which uses this memory later. Nothing has waited for it.",
+      fmt::format("Before the host touches this memory, call {}, or cudaEventSynchronize on an "
+                  "event that was recorded after that work.",
+                  is_default ? "cudaDeviceSynchronize"
+                             : "cudaStreamSynchronize on " + name_of(first.stream)),
+      "streams"};
+}
+
+}  // namespace
+
+Advice advise_on_streams(const Finding& finding) {
+  const Cell& cell = finding.diagnosis.cell.value();
+  const Agent& first = finding.sites.at(0).agent.value();
+  const Agent& second = finding.sites.at(1).agent.value();
+  std::string message = fmt::format("data race on {}: {}, and {}", name_of(cell),
+                                    deed_at(finding.sites[0]), deed_at(finding.sites[1]));
+  switch (finding.diagnosis.cause) {
+    case Cause::host_before_wait: return advise_host(std::move(message), first);
+    case Cause::unrecorded_event:
+      return {message,
+              "cudaStreamWaitEvent was given an event that had not been recorded yet. Such a wait "
+              "orders nothing.",
+              fmt::format("Call cudaEventRecord on {} after the first, and before the call of "
+                          "cudaStreamWaitEvent.",
+                          name_of(first.stream)),
+              "streams"};
+    case Cause::before_dependency_wait:
+      return {
+          message,
+          "The second kernel is launched as a programmatic dependent, so it may start before "
+          "the first has ended, or before what that one wrote can be seen. This thread has not "
+          "waited yet.",
+          "Call cudaGridDependencySynchronize() before this access, in each thread that makes "
+          "it. Or launch the kernel without cudaLaunchAttributeProgrammaticStreamSerialization.",
+          "streams"};
+    case Cause::graph_unordered:
+      if (!second.in_graph) {
+        return {message, "The copies of one batch may run in any order, or at once.",
+                "Put the second in a later call.", "streams"};
+      }
+      return {
+          message,
+          "No path of the graph's edges leads from one to the other, so they may run at once.",
+          "While capturing, call cudaEventRecord after the first, and cudaStreamWaitEvent on the "
+          "other stream before the second.",
+          "streams"};
+    case Cause::volatile_between_streams:
+      return {"volatile stands in for an atomic on " + name_of(cell) + ", between two streams",
+              "volatile makes the access happen, which often works. But it is not atomic, and CUDA "
+              "does not promise that kernels on different streams run at the same time.",
+              link_with_event(first, second), "spin_wait"};
+    default:
+      return {message, why_streams_overlap(first, second), link_with_event(first, second),
+              "streams"};
+  }
+}
+
+}  // namespace atomlab::sim

@@ -1,0 +1,56 @@
+// What the launches of one record share.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "checks/counter.hpp"
+#include "checks/trace/trace.hpp"
+#include "runs/checks.hpp"
+#include "runs/reruns.hpp"
+
+namespace atomlab::sim {
+
+// How far the running launch has come.
+struct Status {
+  std::int64_t launch = 0;
+  std::string_view kernel;  // mangled
+  std::uint64_t blocks = 0;
+  std::uint64_t blocks_ended = 0;
+  std::uint64_t states = 0;  // these two are 0 unless it is being explored
+  std::uint64_t max_states = 0;
+};
+
+struct Session {
+  Session(const Sources& sources, Memory& device_memory, WrittenMemory& written_memory)
+      : memory(device_memory), written(written_memory), findings(sources) {}
+
+  // Each of these three is asked once for a launch.
+  bool is_chosen(const Launch& launch);  // to explore or replay
+  bool is_checked(const Launch& launch);
+  Schedule schedule(bool chosen) const;  // of its own run
+
+  Memory& memory;
+  WrittenMemory& written;
+  Settings settings;
+  std::function<void(const Status&)> on_status;
+  Counter counter;
+  Findings findings;
+  std::vector<std::unique_ptr<Checks>> idle_checks;
+  Reruns reruns;
+  Deadline deadline;
+  Tracer tracer{settings};
+  Exploration exploration;
+  std::string output;
+  bool chose_launch = false;
+  std::map<const Function*, std::int64_t> launches_of;
+  struct Launched {
+    const Program* program;
+    std::optional<bool> may_fill_a_list;  // once that has been asked
+  };
+  std::map<const Function*, Launched> launched;
+  std::int64_t unchecked_launches = 0;
+  std::map<std::int64_t, Status> running;  // by their numbers
+};
+
+}  // namespace atomlab::sim

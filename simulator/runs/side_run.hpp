@@ -1,0 +1,35 @@
+// Runs a launch only for its findings. The program never learns of it: memory is put back, and what
+// the kernel prints is dropped.
+#pragma once
+
+#include "checks/findings.hpp"
+#include "checks/undefined/written.hpp"
+#include "runs/explore.hpp"
+
+namespace atomlab::sim {
+
+// A launch that has not begun, and all that a run of it starts from.
+struct LaunchStart {
+  Launch& launch;
+  Memory& memory;
+  const WrittenMemory& written;
+  const Settings& settings;
+};
+
+// What a run costs: its warp instructions, and as many again as its threads make accesses.
+struct SideRun {
+  std::vector<Finding> findings;
+  Word cost = 0;
+  bool has_ended = false;  // if not, it cost too much or could not be simulated
+};
+SideRun side_run(const LaunchStart& start, const Schedule& schedule, Word max_cost = ~Word{0});
+
+// Explores with the checks looking on. Each finding has the replay that leads to it.
+struct CheckedExploration {
+  Exploration exploration;
+  std::vector<Finding> findings;
+};
+CheckedExploration explore_and_check(const LaunchStart& start, std::int64_t launch_number,
+                                     const decltype(Observers::on_states)& on_states);
+
+}  // namespace atomlab::sim

@@ -1,0 +1,70 @@
+// One simulated device: joins the machine to a schedule and the analyses. Knows nothing of CUDA's
+// runtime.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "checks/declarations.hpp"
+#include "runs/running_launch.hpp"
+
+namespace atomlab::sim {
+
+class Simulator {
+ public:
+  Simulator();
+  Simulator(const Simulator&) = delete;
+  Simulator& operator=(const Simulator&) = delete;
+  ~Simulator();
+
+  // Starts a new record. Memory stays as it is.
+  void begin(const Settings& settings);
+  const Settings& settings() const;
+  // A copy of all that was learned, put into words. With a long trace, that is slow.
+  Record record() const;
+  const std::vector<Finding>& findings() const;  // with no words
+  std::int64_t launches() const;
+
+  const Deadline& deadline() const { return session_->deadline; }
+  void report(Finding finding) { session_->findings.add(std::move(finding)); }
+
+  // The result must not outlive the launch, or this record. Throws CannotSimulate.
+  std::unique_ptr<RunningLaunch> start(Launch& launch, const RunningLaunch::Terms& terms);
+  // Runs a kernel to its end, or to the fault that it returns. Throws CannotSimulate.
+  std::optional<Fault::Kind> run(Launch& launch);
+  std::string take_output() { return std::exchange(session_->output, {}); }
+
+  // Where comments and the names of parameters are looked up. At first, that is the disk.
+  Sources& sources() { return sources_; }
+  Memory& memory() { return memory_; }
+  // One side of a copy or a memset. With no region, it is the host's own memory.
+  struct Bytes {
+    const Region* region;
+    std::size_t offset;
+  };
+  void note_copy(const Bytes& to, const Bytes& from, std::size_t size);
+  // Whether nothing has written any of it, though kernels have run, and it is no empty list.
+  bool is_forgotten(const Region& region);
+  // Whether kernels have filled a part of it in such a way that the rest may have been forgotten.
+  bool may_lack_results(const Region& region);
+  // The host has read this byte in place. Returns whether its further reads can show more.
+  bool note_host_read(const Bytes& from);
+  void free(Region& region);
+  void end();  // of the program
+
+  // Called at the start of each launch, and every few milliseconds of it.
+  std::function<void(const Status&)> on_status = [](const Status&) {};
+
+ private:
+  void report_results(std::vector<Finding> findings);
+
+  Declarations declarations_;
+  Sources sources_;
+  Memory memory_;
+  WrittenMemory written_;
+  std::unique_ptr<Session> session_;
+};
+
+}  // namespace atomlab::sim

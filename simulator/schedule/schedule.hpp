@@ -1,0 +1,55 @@
+// Who steps next.
+#pragma once
+
+#include "machine/machine.hpp"
+#include "schedule/chooser.hpp"
+#include "schedule/priorities.hpp"
+#include "sim/settings.hpp"
+
+namespace atomlab::sim {
+
+// Starts the blocks of a machine's launch, a few at a time, runs them round by round, and picks
+// what each read returns under weak memory.
+class Scheduler {
+ public:
+  explicit Scheduler(const Schedule& schedule)
+      : kind_(schedule.kind),
+        turns_(schedule.turns),
+        room_(schedule.room),
+        chooser_(schedule.seed) {}
+
+  // Runs until the launch ends, which it returns true for, or else to the end of the round in which
+  // the machine passes `steps` in all. Where it pauses makes no difference to the run. If it
+  // `may_wait`, it also pauses where only a write from outside the launch could help.
+  bool run(Machine& machine, Word steps = ~Word{0}, bool may_wait = false);
+  bool is_waiting() const { return is_waiting_; }
+  Word blocks_ended() const { return ended_; }
+
+ private:
+  void begin(Machine& machine);
+  static void replay(Machine& machine, const Turn& turn);
+  unsigned pick_read(unsigned older, const Instruction& read);
+  bool start_blocks(Machine& machine, Word resident);
+  bool step(Machine& machine, Block& block, Warp& warp, Mask lanes);
+  void run_in_lockstep(Machine& machine, Block& block, Warp& warp);
+  bool ordered_round(Machine& machine);
+  bool priority_round(Machine& machine, Priorities& priorities);
+  bool random_round(Machine& machine);
+  void run_some_lanes(Machine& machine, Block& block, Warp& warp);
+
+  Schedule::Kind kind_;
+  std::vector<Turn> turns_;
+  Word room_;
+  std::size_t turns_taken_ = 0;
+  Chooser chooser_;
+  std::optional<Priorities> priorities_;
+  bool has_begun_ = false;
+  bool is_waiting_ = false;
+  Word started_ = 0;  // clusters, which are single blocks in most launches
+  Word ended_ = 0;
+  Word next_cluster_ = 0;
+  Word stride_ = 1;
+  unsigned idle_rounds_ = 0;  // since a block ended
+};
+
+}  // namespace atomlab::sim

@@ -1,0 +1,62 @@
+#include "simulator/support.hpp"
+
+#include <cstring>
+#include <sstream>
+
+namespace atomlab::test {
+
+std::string module_with(const std::string& body) {
+  std::string text = R"(.version 8.0
+    .target sm_75
+    .address_size 64
+    .file 1 "body.cu"
+    .visible .entry k(.param .u64 cells) {
+    .reg .b32 %t, %r<16>;
+    .reg .b64 %cells, %mine, %rd<8>;
+    .reg .pred %p<8>;
+    ld.param.u64 %cells, [cells];
+    mad.lo.u32 %t, %ctaid.x, %ntid.x, %tid.x;
+    mad.wide.u32 %mine, %t, 4, %cells;
+  )";
+  std::istringstream lines(body);
+  int number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    text += ".loc 1 " + std::to_string(++number) + " 0\n" + line + "\n";
+  }
+  return text + "}\n";
+}
+
+Ran run(const Job& job, const sim::Settings& settings) {
+  const sim::Program program = sim::load_ptx(module_with(job.body));
+  sim::Simulator simulator;
+  simulator.begin(settings);
+  const sim::Region& cells =
+      *simulator.memory().allocate("cells", job.cells.size() * sizeof job.cells[0], false);
+  std::memcpy(cells.data, job.cells.data(), cells.size);
+  if (job.are_set) simulator.note_copy({&cells, 0}, {}, cells.size);
+
+  sim::Launch launch(program, *program.find_function("k"), {{job.blocks, 1, 1}},
+                     {{job.threads, 1, 1}}, 0);
+  std::memcpy(launch.parameters.data(), &cells.base, sizeof cells.base);
+  Ran ran{simulator.run(launch), job.cells};
+  simulator.end();
+  ran.record = simulator.record();
+  std::memcpy(ran.cells.data(), cells.data, cells.size);
+  return ran;
+}
+
+std::vector<sim::Finding> races_in(const Job& job, const sim::Settings& settings) {
+  std::vector<sim::Finding> findings = run(job, settings).record.findings;
+  std::erase_if(findings, [](const sim::Finding& finding) { return !finding.is_race(); });
+  return findings;
+}
+
+sim::Settings under(const std::string& schedule, std::uint64_t seed) {
+  const auto parsed = sim::Schedule::parse(schedule);
+  if (!parsed) throw std::invalid_argument("no such schedule: " + schedule);
+  sim::Settings settings{.schedule = *parsed, .check = false, .max_steps = 20'000'000};
+  settings.schedule.seed = seed;
+  return settings;
+}
+
+}  // namespace atomlab::test

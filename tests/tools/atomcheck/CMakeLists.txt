@@ -1,0 +1,7 @@
+atomlab_tests(cases_test sim cases_test.cpp model_test.cpp sweep_test.cpp)
+add_dependencies(cases_test atomcheck)
+
+atomlab_test_program(atomcheck_command_test command_test.cpp)
+target_link_libraries(atomcheck_command_test PRIVATE GTest::gtest_main)
+add_dependencies(atomcheck_command_test atomcheck)
+gtest_discover_tests(atomcheck_command_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS sim)

@@ -1,0 +1,334 @@
+#include "atomcheck/compile.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <regex>
+#include <sstream>
+#include <utility>
+
+#include "atomcheck/compiled_sources.hpp"
+#include "process/child.hpp"
+#include "sim/device_model.hpp"
+#include "support/files.hpp"
+
+namespace atomlab::atomcheck {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The simulator's wrappers are made for one release of the runtime, so nvcc must be of that one.
+std::string find_nvcc(const Compilation& compilation, const std::string& log) {
+  std::vector<std::string> candidates{"nvcc", ATOMLAB_NVCC, "/usr/local/cuda/bin/nvcc"};
+  if (const char* chosen = std::getenv("CUDACXX"); chosen != nullptr) candidates = {chosen};
+  if (compilation.nvcc) candidates = {*compilation.nvcc};
+  std::string problem = candidates[0] + " was not found";
+  for (const std::string& nvcc : candidates) {
+    const process::Command ask{.arguments = {nvcc, "--version"},
+                               .log = log,
+                               .timeout = std::chrono::seconds(compilation.seconds)};
+    if (process::run(ask).code != 0) continue;
+    if (support::read_file(log).find("release " ATOMLAB_CUDA_RELEASE ",") != std::string::npos) {
+      return nvcc.find('/') == std::string::npos ? nvcc : fs::absolute(nvcc).string();
+    }
+    problem = nvcc + " is of another CUDA release";
+  }
+  throw Failure(could_not_check,
+                problem + ". This atomcheck needs the nvcc of CUDA " ATOMLAB_CUDA_RELEASE
+                          ", though no GPU: put it on PATH or name it with --nvcc, or build "
+                          "atomcheck again with the toolkit that you have");
+}
+
+// The build tree and an installation have the same layout.
+fs::path installation() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
+
+// Those that configure the system's or the toolkit's headers must come before them. The others
+// come after cuda_runtime.h, in which a macro called N or T would do harm.
+bool configures_headers(const Compilation::Macro& macro) {
+  return std::ranges::any_of(std::array{"_", "CUDA_", "CCCL_", "NDEBUG"},
+                             [&](const char* start) { return macro.text.starts_with(start); });
+}
+
+std::string directive_for(Compilation::Macro macro) {
+  if (macro.text.empty() || macro.text.find_first_of("\r\n") != std::string::npos)
+    throw Failure(bad_input, "-D takes NAME or NAME=VALUE, on one line");
+  if (!macro.is_defined) return "#undef " + macro.text + "\n\n";
+  const std::size_t equals = macro.text.find('=');
+  return "#define " +
+         (equals == std::string::npos ? macro.text + " 1" : macro.text.replace(equals, 1, " ")) +
+         "\n\n";
+}
+
+bool is_safe_for_a_shell(const std::string& path) {
+  return std::regex_match(path, std::regex("[A-Za-z0-9_+./][A-Za-z0-9_+./-]*"));
+}
+
+// -include looks in the current folder, and then where #include would.
+bool is_header_to_search_for(const std::string& name) {
+  std::error_code ignored;
+  return !fs::exists(name, ignored) && is_safe_for_a_shell(name);
+}
+
+std::string plain_name(const fs::path& part) {
+  std::string name = part.string().substr(0, 64);
+  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return name;
+}
+
+// The extension under which nvcc is to see a file. A program's only file is always CUDA.
+std::string language_of(const fs::path& file, const Compilation& compilation) {
+  std::string extension = file.extension();
+  if (extension == ".o" || extension == ".a" || extension == ".so") return extension;
+  if (compilation.is_all_cuda || compilation.files.size() == 1) return ".cu";
+  if (extension == ".cpp" || extension == ".cc" || extension == ".cxx") return ".cpp";
+  return extension == ".c" ? ".c" : ".cu";
+}
+
+// The first errors say the most.
+std::string cut_short(const std::string& messages) {
+  constexpr std::size_t most_lines = 60, longest_line = 400;
+  std::istringstream stream(messages);
+  std::string kept;
+  std::size_t lines = 0;
+  bool has_error = false;
+  for (std::string line; std::getline(stream, line); ++lines) {
+    const bool is_first_error = line.find("error") != line.npos && !std::exchange(has_error, true);
+    if (lines >= most_lines && !is_first_error) continue;
+    kept += (line.size() > longest_line ? line.substr(0, longest_line) + "..." : line) + "\n";
+  }
+  if (lines <= most_lines) return kept;
+  return kept + "... the compiler wrote " + std::to_string(lines) + " lines in all.\n";
+}
+
+// GNU ld and gold say it the first way, and lld and mold the second.
+const std::string undefined_symbol = "undefined (?:reference to [`']|symbol: )";
+
+// The driver's library is never linked, so the linker names the calls that need it.
+void refuse_driver_calls(const std::string& messages) {
+  std::smatch call;
+  if (!std::regex_search(messages, call,
+                         std::regex(undefined_symbol + "(cu[A-Z][A-Za-z0-9]*)[_'\\s]")))
+    return;
+  throw Failure(could_not_check, "the program calls " + call.str(1) +
+                                     " of the driver API, whose kernels cannot be simulated");
+}
+
+std::string why_it_failed(const std::string& what, const Compilation& compilation,
+                          const std::string& messages) {
+  const auto mentions = [&](const char* words) { return messages.find(words) != messages.npos; };
+  const auto lacks = [&](const std::string& symbol) {
+    return std::regex_search(messages, std::regex(undefined_symbol + symbol));
+  };
+  if (lacks("main\\b")) return what + " has no main(). Add one that launches the kernel";
+  std::string failed = what + " did not compile, so it was not checked";
+  if (mentions("Unresolved extern function"))
+    return failed + ". A call of a device function in another file needs -rdc=true";
+  if (lacks("")) return failed + ". Name each of its files and libraries";
+  if (compilation.architecture) return failed;
+  return failed + ". If it needs a newer GPU than sm_" +
+         std::to_string(sim::default_device.architecture) + ", say which, as in -arch=sm_90";
+}
+
+void append(std::vector<std::string>& words, const std::vector<std::string>& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
+// An argument as the host compiler reads it from a file of options.
+std::string escaped(const std::string& argument) {
+  std::string line;
+  for (const char c : argument) line += {'\\', c};
+  return line + "\n";
+}
+
+}  // namespace
+
+void choose_plain_temp_folder() {
+  std::error_code error;
+  const std::string path = fs::canonical(fs::temp_directory_path(error), error);
+  if (error || path.find_first_of("$`\"\\\n") != std::string::npos) setenv("TMPDIR", "/tmp", 1);
+}
+
+Build::Build(const Compilation& compilation, const support::TempFolder& folder,
+             const std::function<void(const std::string&)>& show)
+    : folder_(folder) {
+  Words inputs, linking = link_flags(compilation);
+  std::vector<std::pair<std::string, Words>> steps;  // each with what a failure is blamed on
+  for (const fs::path file : compilation.files) {
+    const std::string language = language_of(file, compilation);
+    if (language != ".cu" && language != ".cpp" && language != ".c") {
+      inputs.push_back(link_file(file));
+      continue;
+    }
+    inputs.push_back(new_name("object") + ".o");
+    Words arguments{"-c", copy_source(file, language), "-o", inputs.back(),
+                    "-Xcompiler=-iquote," + link_folder(file.parent_path())};
+    if (language != ".c") arguments.push_back("-std=" + compilation.standard);
+    steps.emplace_back(file, std::move(arguments));
+  }
+  const Words common = common_flags(compilation), of_sources = source_flags(compilation);
+  for (auto& [file, arguments] : steps) append(arguments, of_sources);
+  append(inputs, linking);
+  steps.emplace_back(compilation.files.size() == 1 ? compilation.files[0] : "the program", inputs);
+
+  show("");  // from here on, a failure may be the program's own
+  for (auto& [what, arguments] : steps) {
+    arguments.insert(arguments.begin(), common.begin(), common.end());
+    std::string messages;
+    bool succeeded = run_nvcc(arguments, compilation.seconds, messages);
+    // This flag adds half to the time of a small compile, so it is given only when nvcc asks for
+    // it.
+    if (!succeeded && messages.find("extended-lambda") != std::string::npos) {
+      arguments.emplace_back("--extended-lambda");
+      succeeded = run_nvcc(arguments, compilation.seconds, messages);
+    }
+    show(cut_short(restore_paths(messages)));
+    if (!succeeded) refuse_driver_calls(messages);
+    if (!succeeded) throw Failure(bad_input, why_it_failed(what, compilation, messages));
+  }
+  sources_ = read_compiled_sources(*this);
+}
+
+// The machine code is never run. It is made so that ptxas refuses what it would refuse for a GPU,
+// and counts each kernel's registers.
+Build::Words Build::common_flags(const Compilation& compilation) {
+  const std::string number =
+      std::to_string(compilation.architecture.value_or(sim::default_device.architecture)) +
+      (compilation.has_special_features ? "a" : "");
+  Words flags{find_nvcc(compilation, folder_ / "nvcc.log"),
+              "-gencode=arch=compute_" + number + ",code=sm_" + number,
+              "-gencode=arch=compute_" + number + ",code=compute_" + number,
+
+              "-lineinfo",
+              "--no-compress",
+              "--expt-relaxed-constexpr",
+              compilation.is_relocatable ? "-rdc=true" : "--no-device-link"};
+  append(flags, compilation.nvcc_flags);
+  if (const std::optional<std::string>& host = compilation.host_compiler) {
+    const bool is_on_path = std::regex_match(*host, std::regex("[A-Za-z0-9_+][A-Za-z0-9_+.-]*"));
+    flags.push_back("-ccbin=" + (is_on_path ? *host : folder_ / link_file(*host)));
+  }
+  // For the lines of host code that findings name. In DWARF 5, addr2line 2.40 gives an inline
+  // function the wrong file.
+  Words host_flags{"-gdwarf-4", "-g1"};
+  append(host_flags, compilation.host_flags);
+  flags.push_back("-Xcompiler=" + flag_file(host_flags));
+  return flags;
+}
+
+Build::Words Build::source_flags(const Compilation& compilation) {
+  Words flags{"-include", "atomcheck-macros.h"}, host_flags;
+  std::string header;
+  for (const Compilation::Macro& macro : compilation.macros) {
+    const std::string directive = directive_for(macro);
+    if (!configures_headers(macro)) header += directive;
+    if (configures_headers(macro))
+      host_flags.push_back((macro.is_defined ? "-D" : "-U") + macro.text);
+  }
+  support::write_file(folder_ / "atomcheck-macros.h", header);
+  for (const std::string& file : compilation.read_first)
+    append(flags, {"-include", is_header_to_search_for(file) ? file : link_file(file)});
+  for (const std::string& folder : compilation.includes)
+    flags.push_back("-I" + link_folder(folder));
+  for (const std::string& folder : compilation.system_includes)
+    append(flags, {"-isystem", link_folder(folder)});
+  flags.push_back("-I" + link_folder(installation() / "include/atomlab"));
+
+  // So that __FILE__, and with it assert, names the user's own file.
+  for (const auto& [name, path] : paths_)
+    host_flags.push_back(std::string("-fmacro-prefix-map=").append(name).append("=") + path);
+  flags.push_back("-Xcompiler=" + flag_file(host_flags));
+  return flags;
+}
+
+Build::Words Build::link_flags(const Compilation& compilation) {
+  const fs::path libraries = installation() / "lib/atomlab";
+  if (!fs::exists(libraries / "wrap.options")) {
+    throw Failure(could_not_check, "the simulator's libraries are not in " + libraries.string() +
+                                       "; keep atomcheck's bin and lib folders together");
+  }
+  const std::string own = link_folder(libraries);
+  // The host compiler reads this file in the place of one -Xlinker's value, after the objects.
+  Words flags{
+      "--defsym=atomlab_architecture=atomlab_sm_" +
+          std::to_string(compilation.architecture.value_or(sim::default_device.architecture)),
+      "-Wl,@" + own + "/wrap.options"};
+  if (ATOMLAB_SANITIZE) flags.emplace_back("-fsanitize=address");  // which the libraries need
+  for (const std::string& folder : compilation.library_folders) {
+    const std::string path = folder_ / link_folder(folder);
+    append(flags, {"-L" + path, "-Xlinker", "-rpath=" + path});
+  }
+  for (const std::string& flag : compilation.link_flags) append(flags, {"-Xlinker", flag});
+  return {"-o",
+          "program",
+          "-L" + own,
+          "-latomlab_sim",
+          "-latomlab_sim_core",
+          "-latomlab_sim_report",
+          "-latomlab_support",
+          "-Xlinker=" + flag_file(flags)};
+}
+
+bool Build::run_nvcc(Words arguments, std::int64_t seconds, std::string& messages) const {
+  const std::string log = folder_ / "nvcc.log";
+  const process::Ending ending = process::run({.arguments = std::move(arguments),
+                                               .environment = {{"TMPDIR", "."}},
+                                               .folder = folder_.path(),
+                                               .log = log,
+                                               .timeout = std::chrono::seconds(seconds)});
+  if (ending.timed_out)
+    throw Failure(could_not_check, "nvcc had not finished after " + std::to_string(seconds) + " s");
+  if (ending.signal != 0) throw Failure(could_not_check, "nvcc was killed before it had finished");
+  messages = support::read_file(log);
+  return ending.code == 0;
+}
+
+std::string Build::new_name(const std::string& kind) const {
+  return "atomcheck-" + kind + std::to_string(paths_.size());
+}
+
+std::string Build::link_folder(const fs::path& target) {
+  const std::string name = new_name("folder");
+  fs::create_directory_symlink(fs::absolute(target / "."), folder_ / name);
+  paths_.emplace_back(name + "/", target.empty() ? "" : (target / "").string());
+  return name;
+}
+
+std::string Build::link_file(const fs::path& target) {
+  if (std::error_code ignored; !fs::exists(target, ignored))
+    throw Failure(bad_input, "there is no file " + target.string());
+  std::string name = link_folder(target.parent_path()) + "/" + target.filename().string();
+  if (is_safe_for_a_shell(name)) return name;
+  name = new_name("file") + "." + plain_name(target.extension()).erase(0, 1);
+  fs::create_symlink(fs::absolute(target), folder_ / name);
+  return paths_.emplace_back(name, target).first;
+}
+
+std::string Build::copy_source(const fs::path& file, const std::string& extension) {
+  const std::string folder = new_name("source");
+  const std::string name = folder + "/" + plain_name(file.stem()) + extension;
+  fs::create_directory(folder_ / folder);
+  support::write_file(folder_ / name, support::read_file(file));
+  return paths_.emplace_back(name, file).first;
+}
+
+std::string Build::flag_file(const Words& flags) {
+  const std::string name = "atomcheck-flags" + std::to_string(++flag_files_);
+  std::string lines;
+  for (const std::string& flag : flags) lines += escaped(flag);
+  support::write_file(folder_ / name, lines);
+  return "@" + name;
+}
+
+std::string Build::restore_paths(std::string text) const {
+  for (const auto& [name, path] : paths_) {
+    for (const std::string& alias : {folder_ / name, name}) {
+      for (std::size_t at = 0; (at = text.find(alias, at)) != std::string::npos;
+           at += path.size()) {
+        text.replace(at, alias.size(), path);
+      }
+    }
+  }
+  return text;
+}
+
+}  // namespace atomlab::atomcheck

@@ -1,0 +1,54 @@
+// nvcc passes its arguments through a shell, so it is given none of the user's text. Files and
+// folders reach it as copies and links with plain names in a temporary folder, macros in a header,
+// and the host compiler's flags in a file.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "atomcheck/compilation.hpp"
+#include "atomcheck/failure.hpp"
+#include "sim/sources.hpp"
+#include "support/temp_folder.hpp"
+
+namespace atomlab::atomcheck {
+
+// nvcc's shell also sees the full path of the temporary folder. This points TMPDIR at /tmp if the
+// shell would interpret that path, or if there is no such folder.
+void choose_plain_temp_folder();
+
+class Build {
+ public:
+  // Compiles the program with the simulator linked in, and hands `show` what nvcc said.
+  // Throws Failure.
+  Build(const Compilation& compilation, const support::TempFolder& folder,
+        const std::function<void(const std::string&)>& show);
+
+  std::string executable() const { return folder_ / "program"; }
+  const sim::Sources& sources() const { return sources_; }
+  // Puts the user's own paths back in place of the links.
+  std::string restore_paths(std::string text) const;
+
+ private:
+  using Words = std::vector<std::string>;
+
+  Words common_flags(const Compilation& compilation);
+  Words source_flags(const Compilation& compilation);
+  Words link_flags(const Compilation& compilation);
+  // Returns whether nvcc succeeded. What it said is left in `messages`.
+  bool run_nvcc(Words arguments, std::int64_t seconds, std::string& messages) const;
+  std::string new_name(const std::string& kind) const;
+  std::string link_folder(const std::filesystem::path& target);
+  std::string link_file(const std::filesystem::path& target);
+  std::string copy_source(const std::filesystem::path& file, const std::string& extension);
+  std::string flag_file(const Words& flags);
+
+  const support::TempFolder& folder_;
+  std::vector<std::pair<std::string, std::string>> paths_;
+  std::size_t flag_files_ = 0;
+  sim::Sources sources_;
+};
+
+}  // namespace atomlab::atomcheck

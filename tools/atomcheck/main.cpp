@@ -1,0 +1,138 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "atomcheck/compile.hpp"
+#include "atomcheck/report.hpp"
+#include "atomcheck/simulate.hpp"
+#include "report/html/page.hpp"
+#include "report/wording.hpp"
+#include "sim/wind_down.hpp"
+#include "support/files.hpp"
+#include "support/outputs.hpp"
+
+namespace atomlab::atomcheck {
+namespace {
+
+// `started` is set once the compiler has seen the program.
+Report check(const Options& options, bool& started) {
+  std::map<std::string, std::string> environment;
+  if (const char* own = std::getenv("TMPDIR"); own != nullptr) environment["TMPDIR"] = own;
+  choose_plain_temp_folder();
+  const support::TempFolder folder;
+  const Build build(options.compilation, folder, [&](const std::string& messages) {
+    started = true;
+    std::fwrite(messages.data(), 1, messages.size(), stderr);
+  });
+  sim::Settings settings = options.simulator;
+  if (options.html) settings.trace = true;
+  settings.max_seconds = options.timeout_seconds;
+  const auto [record, ending] =
+      simulate(build, settings,
+               {.arguments = options.arguments,
+                .environment = environment,
+                .output_to_stderr = options.json == "-" || options.html == "-",
+                .wind_down_signal = sim::wind_down_signal()});
+  return {options, record, ending, build.sources()};
+}
+
+void require_outputs(const Options& options) {
+  for (const auto& path : {options.json, options.html}) {
+    for (const std::string& file : options.compilation.files) {
+      if (std::error_code ignored; path && std::filesystem::equivalent(*path, file, ignored))
+        throw Failure(bad_input, "the report would overwrite " + file);
+    }
+  }
+  support::require_outputs(
+      {{support::json_output, options.json}, {support::html_output, options.html}});
+}
+
+int fail(const std::exception& error) {
+  std::fprintf(stderr, "atomcheck: %s.\n", error.what());
+  if (const auto* failure = dynamic_cast<const Failure*>(&error)) return failure->code;
+  return dynamic_cast<const support::FileError*>(&error) != nullptr ? bad_input : could_not_check;
+}
+
+void write_page(const Options& options, const sim::Record& record, const std::string& unchecked,
+                const sim::Sources& sources = {}) {
+  if (!options.html) return;
+  html::Run run{.name = std::filesystem::path(options.file()).filename(),
+                .verdict = unchecked.empty() ? "nothing found" : "could not check",
+                .schedule = sim::own_flags(options.simulator),
+                .notice = unchecked.empty() ? "" : "The check is incomplete: " + unchecked + ".",
+                .record = record,
+                .tone = unchecked.empty() ? html::Tone::good : html::Tone::unsure};
+  if (options.simulator.explore && record.counts.launches > 0) {
+    run.command = options.to_replay;
+    run.command.insert(run.command.begin(), "atomcheck");
+    run.command_end = options.arguments;
+    if (!run.command_end.empty()) run.command_end.insert(run.command_end.begin(), "--");
+  }
+  if (!record.findings.empty()) {
+    run.broken = std::ranges::any_of(record.findings, &sim::Finding::is_error);
+    run.verdict = run.broken ? "error" : "warning";
+    run.tone = run.broken ? html::Tone::bad : html::Tone::unsure;
+  }
+  html::write_page(*options.html,
+                   {.title = "atomcheck " + options.file(), .runs = {run}, .sources = sources});
+}
+
+// A terminal has echoed ^C, and left the cursor after it.
+void start_line_after(int signal) {
+  if (signal == SIGINT && isatty(STDERR_FILENO) != 0) std::fputc('\n', stderr);
+}
+
+// Sets `stopped_by` to the signal that interrupted the program, if one did.
+int check_and_report(const Options& options, bool& started, int& stopped_by) {
+  const Report report = check(options, started);
+  stopped_by = report.ending.interrupted_by;
+  start_line_after(stopped_by);
+  std::fputs(report.to_text().c_str(), stderr);
+  if (options.json) support::write_file(*options.json, report.to_json());
+  write_page(options, report.record, report.unchecked(), report.sources);
+  return report.exit_code();
+}
+
+int run_atomcheck(int argc, char** argv, int& stopped_by) {
+  const std::optional<Options> options = parse_options(argc, argv);
+  if (!options) return clean;
+  require_outputs(*options);
+  bool started = false;
+  // Or an earlier run's clean report would stand for this one.
+  const auto report_failure = [&](int code, const std::string& reason) {
+    if (options->json) support::write_file(*options->json, failure_json(*options, code, reason));
+    if (started) write_page(*options, {}, reason);
+    return code;
+  };
+  try {
+    return check_and_report(*options, started, stopped_by);
+  } catch (const std::exception& error) {
+    return report_failure(fail(error), error.what());
+  } catch (const process::Interrupted& interrupted) {
+    stopped_by = interrupted.signal;
+    start_line_after(stopped_by);
+    std::fputs("atomcheck: interrupted; the check is incomplete.\n", stderr);
+    return report_failure(128 + stopped_by, "atomcheck was interrupted");
+  }
+}
+
+}  // namespace
+}  // namespace atomlab::atomcheck
+
+int main(int argc, char** argv) {
+  using namespace atomlab;
+  int code = 0;
+  int stopped_by = 0;
+  try {
+    code = atomcheck::run_atomcheck(argc, argv, stopped_by);
+  } catch (const std::exception& error) {
+    code = atomcheck::fail(error);
+  }
+  if (stopped_by != 0) process::end_by_signal(stopped_by);
+  // One that came while the report was being written.
+  if (const int late = process::take_stop_signal(); process::is_polite(late))
+    process::end_by_signal(late);
+  return code;
+}

@@ -1,0 +1,96 @@
+#include "atomcheck/options.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "report/flags.hpp"
+#include "report/html/flag.hpp"
+
+namespace atomlab::atomcheck {
+namespace {
+
+// The command line, less the flags that choose a run or ask for a report of it.
+std::vector<std::string> words_to_replay(const std::vector<std::string>& words,
+                                         const std::vector<std::string>& with_value) {
+  const std::set<std::string> left_out{"--html",   "--json",  "--schedule", "--seed", "--memory",
+                                       "--launch", "--rerun", "--explore",  "--trace"};
+  std::vector<std::string> kept;
+  for (auto word = words.begin(), next = word; word != words.end(); word = next) {
+    if (++next != words.end() && std::ranges::count(with_value, *word) > 0) ++next;
+    if (!left_out.contains(word->substr(0, word->find('=')))) kept.insert(kept.end(), word, next);
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, char** argv) {
+  Options options;
+  CLI::App app("Runs a CUDA program with no GPU, and explains its races, hangs and memory faults.",
+               "atomcheck");
+  app.footer(
+      "It also takes nvcc's usual flags, such as -arch=sm_80, -gencode, -std=c++20, -O3, -I, -D,\n"
+      "-L, -l, -Xcompiler, --extended-lambda and -rdc=true.\n"
+      "The program's own arguments go after --.\n"
+      "Exit codes: 0 clean, 1 errors found, 2 bad arguments or a compile error,\n"
+      "3 could not check, 4 nothing found but the program itself failed.");
+  app.set_version_flag("--version",
+                       "atomcheck " ATOMLAB_VERSION ", for CUDA " ATOMLAB_CUDA_RELEASE);
+  app.add_option("file", options.compilation.files, "The program: its .cu, .cpp and .c files")
+      ->required()
+      ->type_name("FILE");
+  app.add_option("--nvcc", options.compilation.nvcc, "The compiler to use")->type_name("PATH");
+  app.add_flag("--strict", options.strict, "Fail on warnings too");
+  app.add_option("--json", options.json, "Write the report as JSON; - is standard output")
+      ->type_name("FILE");
+  support::add_integer(app, "--timeout", 1, 1'000'000,
+                       "Seconds that the program may run (default 60)",
+                       [&](std::int64_t n) { options.timeout_seconds = n; });
+  sim::add_flags(app, options.simulator);
+  std::optional<std::int64_t> rerun_steps;
+  support::add_integer(
+      app, "--rerun-steps", 0, INT64_MAX,
+      "Budget for running small launches under other schedules; 0 for none (default " +
+          std::to_string(sim::usual_rerun_steps) + ")",
+      [&](std::int64_t n) { rerun_steps = n; })
+      ->group(sim::flag_group);
+  support::add_integer(app, "--rerun", 1, INT_MAX,
+                       "Run the chosen launch as this one of its reruns did",
+                       [&](std::int64_t n) { options.simulator.rerun = n; })
+      ->group(sim::flag_group);
+  app.add_option("--kernel", options.simulator.kernels,
+                 "Check only the kernels that have this in their name; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  support::add_integer(app, "--launches-per-kernel", 1, INT_MAX,
+                       "Check only this many launches of each kernel",
+                       [&](std::int64_t n) { options.simulator.launches_per_kernel = n; });
+  html::add_flag(app, options.html);
+
+  char** const end = argv + argc;
+  char** const separator = std::find(argv, end, std::string_view("--"));
+  if (separator != end) options.arguments.assign(separator + 1, end);
+  std::vector<std::string> with_value;
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_expected_min() > 0) with_value.push_back(option->get_name());
+  }
+  options.to_replay = words_to_replay({argv + 1, separator}, with_value);
+  std::vector<std::string> own =
+      take_nvcc_flags({argv + 1, separator}, with_value, options.compilation);
+  std::ranges::reverse(own);  // as CLI11 wants them
+  try {
+    app.parse(own);
+    sim::settle_memory(app, options.simulator);
+  } catch (const CLI::Success& answered) {
+    app.exit(answered);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw Failure(bad_input, std::string(error.what()) + "\nRun atomcheck --help for the flags");
+  }
+  const bool names_one_run = sim::names_schedule(app) || options.simulator.rerun != 0;
+  options.simulator.rerun_steps = rerun_steps.value_or(names_one_run ? 0 : sim::usual_rerun_steps);
+  html::settle_flags(app, options.simulator);
+  return options;
+}
+
+}  // namespace atomlab::atomcheck

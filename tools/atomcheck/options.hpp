@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "atomcheck/compilation.hpp"
+#include "atomcheck/failure.hpp"
+#include "sim/settings.hpp"
+
+namespace atomlab::atomcheck {
+
+struct Options {
+  Compilation compilation;
+  std::vector<std::string> arguments;
+  std::optional<std::string> json;
+  std::optional<std::string> html;
+  bool strict = false;
+  std::int64_t timeout_seconds = 60;
+  sim::Settings simulator;
+  std::vector<std::string> to_replay;  // the user's words, less those that choose a run or a report
+
+  const std::string& file() const { return compilation.files.front(); }
+};
+
+// Returns nothing once it has answered --help or --version. Throws Failure.
+std::optional<Options> parse_options(int argc, char** argv);
+
+}  // namespace atomlab::atomcheck

@@ -1,0 +1,266 @@
+#include "atomcheck/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "machine/deadline.hpp"
+#include "report/json.hpp"
+#include "report/names.hpp"
+#include "report/text.hpp"
+#include "report/wording.hpp"
+#include "sim/device_model.hpp"
+
+namespace atomlab::atomcheck {
+namespace {
+
+constexpr std::size_t outcomes_shown = 20;
+
+std::string counted(std::uint64_t n, const char* one, const char* many) {
+  return fmt::format("{} {}", n, n == 1 ? one : many);
+}
+
+std::string architecture_of(const Options& options) {
+  return fmt::format("sm_{}",
+                     options.compilation.architecture.value_or(sim::default_device.architecture));
+}
+
+std::string exploration_text(const sim::Exploration& exploration, bool check_is_complete) {
+  if (exploration.launch == 0) {
+    return check_is_complete
+               ? "No launch was explored: none has two threads. --launch N chooses one.\n"
+               : "The search has no result, because the check is incomplete.\n";
+  }
+  std::string text =
+      fmt::format("Launch {}, {}: {} in {} states.\n", exploration.launch, exploration.kernel,
+                  counted(exploration.outcomes.size(), "outcome", "outcomes"), exploration.states);
+  if (!exploration.complete) text += "The search is incomplete: " + exploration.reason + ".\n";
+  for (std::size_t n = 0; n < std::min(exploration.outcomes.size(), outcomes_shown); ++n) {
+    const sim::ExploredOutcome& outcome = exploration.outcomes[n];
+    text += fmt::format("  {}{}\n",
+                        outcome.end == sim::KernelEnd::finished ? "" : outcome.ending + ": ",
+                        outcome.changes.empty() ? "memory unchanged" : outcome.memory);
+    if (!outcome.output.empty()) text += "      prints " + support::wrap(outcome.output, 13) + "\n";
+    text += fmt::format("      --launch {} {}\n", exploration.launch, outcome.replay.flags());
+  }
+  if (exploration.outcomes.size() > outcomes_shown) text += "  ... --json has them all.\n";
+  return text;
+}
+
+std::string reruns_text(const sim::Record& record, const sim::Settings& settings) {
+  const auto [launches, runs] = record.reruns;
+  if (runs == 0) return " No other schedule ran.";
+  const bool is_all = std::cmp_equal(launches, record.counts.launches);
+  return fmt::format(
+      " {} ran again, under {}{}.",
+      is_all ? (launches == 1 ? "It" : "Each") : fmt::format("{} of them", launches),
+      counted(runs, "other schedule", launches == 1 ? "other schedules" : "other schedules in all"),
+      settings.weak_reruns ? " with weak memory" : "");
+}
+
+// The error's name seldom says why a launch was rejected.
+std::string cause_of(const sim::FailedCall& call) {
+  using enum sim::FailedCall::Mistake;
+  switch (call.mistake) {
+    case configuration:
+      return fmt::format(". A launch needs at least one block, of 1 to {} threads",
+                         sim::default_device.threads_per_block);
+    case shared_memory:
+      return ". The block asks for more shared memory than the kernel may have. That is 48 KiB in "
+             "all, unless cudaFuncSetAttribute has changed its "
+             "cudaFuncAttributeMaxDynamicSharedMemorySize";
+    case launch_bounds: return ". The kernel's __launch_bounds__ do not allow a block of this size";
+    case registers:
+      return ". The block's threads together need more registers than a block may have. Launch "
+             "smaller blocks, or give the kernel __launch_bounds__ with the block's size";
+    case cluster:
+      return ". The cluster's size must be one that the kernel and the GPU allow, and must divide "
+             "the grid's";
+    case not_resident:
+      return ". All the blocks of a cooperative launch must fit on the GPU at once. "
+             "cudaOccupancyMaxActiveBlocksPerMultiprocessor says how many fit on each "
+             "multiprocessor";
+    case other: break;
+  }
+  return "";
+}
+
+// Books and forums know it by that name.
+const char* older_name_of(const sim::FailedCall& call) {
+  const bool is_renamed = call.mistake == sim::FailedCall::Mistake::configuration &&
+                          call.error == "cudaErrorInvalidValue";
+  return is_renamed ? ", which for this mistake was cudaErrorInvalidConfiguration before CUDA 13"
+                    : "";
+}
+
+// For a check that a limit on its size has stopped.
+std::string how_far_it_came(const sim::Record& record) {
+  std::string text;
+  if (const auto& launch = record.unfinished) {
+    text = fmt::format("Launch {}, of {}, had done {} of its {}. ", launch->launch,
+                       sim::short_kernel_name(launch->kernel), launch->blocks_ended,
+                       counted(launch->blocks, "block", "blocks"));
+  }
+  return text +
+         "Most races show on a small input, so try one of a few thousand items. With --kernel NAME "
+         "or "
+         "--launches-per-kernel N, the other launches run unchecked, and faster.";
+}
+
+std::string left_unchecked(const sim::Record& record) {
+  return counted(record.unchecked_launches, "launch", "launches") +
+         " ran unchecked, as the flags asked";
+}
+
+std::string ending_text(const process::Ending& ending) {
+  if (ending.signal == 0) return fmt::format("The program exited with code {}.", ending.code);
+  return fmt::format(
+      "The program crashed on the host: {}.{}", strsignal(ending.signal),
+      ending.signal == SIGSEGV ? " Does host code use a pointer from cudaMalloc?" : "");
+}
+
+nlohmann::json json_of(const Options& options, const sim::Record& record, int exit_code,
+                       const std::string& incomplete_because) {
+  nlohmann::json object{
+      {"schema", 1},
+      {"file", options.file()},
+      {"files", options.compilation.files},
+      {"architecture", architecture_of(options)},
+      {"backend", "sim"},
+      {"schedule", options.simulator.schedule.name()},
+      {"seed", options.simulator.schedule.seed},
+      {"memory", options.simulator.schedule.memory()},
+      {"reruns", {{"launches", record.reruns.launches}, {"runs", record.reruns.runs}}},
+      {"exit", exit_code},
+      {"program_exit", nullptr},
+      {"complete", incomplete_because.empty()},
+      {"reason", incomplete_because},
+      {"counts", record.counts},
+      {"unchecked_launches", record.unchecked_launches},
+      {"unfinished", nullptr},
+      {"findings", record.findings},
+      {"suppressed", record.suppressed},
+      {"failed_calls", record.failed_calls}};
+  if (const auto& launch = record.unfinished) {
+    object["unfinished"] = {{"launch", launch->launch},
+                            {"kernel", launch->kernel},
+                            {"blocks", launch->blocks},
+                            {"blocks_ended", launch->blocks_ended}};
+  }
+  if (options.simulator.trace) object["trace"] = record.trace;
+  if (options.simulator.explore) object["exploration"] = record.exploration;
+  return object;
+}
+
+std::string dump(const nlohmann::json& object) {
+  return object.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+std::string Report::unchecked() const {
+  if (record.refused) return record.refusal;
+  if (ending.timed_out)
+    return sim::with_remedy(sim::Deadline{options.timeout_seconds}.refusal("the program"));
+  if (record.exploration.limit == sim::SearchLimit::time)
+    return "the search stopped: " + record.exploration.reason;
+  for (const sim::FailedCall& call : record.failed_calls) {
+    if (call.job == sim::FailedCall::Job::launch)
+      return "a kernel never ran: its launch failed with " + call.error + older_name_of(call);
+  }
+  if (ending.code != 0) return "";
+  if (record.counts.launches == 0) {
+    if (record.failed_calls.empty()) return "the program launched no kernel";
+    const sim::FailedCall& first = record.failed_calls.front();
+    return "the program launched no kernel, after " + first.name + " failed with " + first.error;
+  }
+  if (record.unchecked_launches == record.counts.launches)
+    return "--kernel matches no kernel that the program launched";
+  if (options.simulator.launch > record.counts.launches) {
+    return fmt::format("there is no launch {}: the program made {}", options.simulator.launch,
+                       record.counts.launches);
+  }
+  return "";
+}
+
+ExitCode Report::exit_code() const {
+  const auto counts = [&](const sim::Finding& finding) {
+    return options.strict || finding.is_error();
+  };
+  if (std::ranges::any_of(record.findings, counts)) return errors_found;
+  if (!unchecked().empty()) return could_not_check;
+  return ending.code == 0 ? clean : program_failed;
+}
+
+std::string Report::to_text() const {
+  const support::Painter paint(stderr);
+  std::string out;
+  if (options.simulator.trace) out += sim::trace_table(record.trace, sources, paint) + "\n";
+  if (options.simulator.explore) {
+    const std::string choice = sim::choice_of_launch(record);
+    out += exploration_text(record.exploration, unchecked().empty()) + choice +
+           (choice.empty() ? "\n" : "\n\n");
+  }
+  for (const sim::FailedCall& call : record.failed_calls) {  // first, as they may be the cause
+    out +=
+        "note: " + support::wrap(call.name + " returned " + call.error + cause_of(call) + ".", 6) +
+        "\n";
+  }
+  for (const sim::Finding& finding : record.findings)
+    out += sim::finding_report(finding, sources, paint) + "\n";
+  for (const std::string& file : record.unread_sources) out += sim::unread_source_note(file);
+
+  const std::size_t errors = std::ranges::count_if(record.findings, &sim::Finding::is_error);
+  const std::string reason = unchecked();
+  std::string summary = counted(errors, "error", "errors") + ", " +
+                        counted(record.findings.size() - errors, "warning", "warnings");
+  if (record.findings.empty()) summary = reason.empty() ? "nothing found" : "could not check";
+  if (exit_code() == program_failed) summary += ", but the program failed";
+  if (!record.suppressed.empty())
+    summary += fmt::format(" ({} suppressed by comments)", record.suppressed.size());
+  out += paint(support::Colour::bold, "atomcheck: " + summary + ".") + "\n";
+
+  if (!reason.empty())
+    out += (record.findings.empty() ? "Reason: " : "The check is incomplete: ") + reason + ".\n";
+  if (record.counts.launches > 0 &&
+      (record.refused ? record.refused->limit != sim::Limit::none : ending.timed_out))
+    out += support::wrap(how_far_it_came(record), 0) + "\n";
+  if (ending.code != 0 && !ending.timed_out && !record.refused) out += ending_text(ending) + "\n";
+  if (exit_code() == program_failed && options.simulator.schedule.weak)
+    out += "Under weak memory, a stale read may be why. --trace marks each one.\n";
+  if (record.counts.launches == 0)
+    return out + (reason.empty() ? "It had launched no kernel, so nothing was checked.\n" : "");
+  std::string scope = fmt::format("Simulated {} with {} and {}, on {}, under {}.",
+                                  counted(record.counts.launches, "launch", "launches"),
+                                  counted(record.counts.threads, "thread", "threads"),
+                                  counted(record.counts.accesses, "access", "accesses"),
+                                  architecture_of(options), sim::own_flags(options.simulator)) +
+                      reruns_text(record, options.simulator);
+  if (record.unchecked_launches > 0) scope += " " + left_unchecked(record) + ".";
+  if (record.findings.empty() && reason.empty()) {
+    scope +=
+        " Checked for races, hangs, barrier faults, bad addresses and undefined values. This is "
+        "no proof: another input or schedule may take another path, and logic is not checked.";
+  }
+  return out + support::wrap(scope, 0) + "\n";
+}
+
+std::string Report::to_json() const {
+  std::string reason = unchecked();
+  if (reason.empty() && ending.signal != 0) reason = "the program crashed on the host";
+  if (reason.empty() && record.counts.launches == 0) reason = "the program launched no kernel";
+  if (reason.empty() && record.unchecked_launches > 0) reason = left_unchecked(record);
+  nlohmann::json object = json_of(options, record, exit_code(), reason);
+  if (ending.interrupted_by != 0) object["exit"] = 128 + ending.interrupted_by;
+  if (!record.refused && !ending.timed_out) object["program_exit"] = ending.code;
+  return dump(object);
+}
+
+std::string failure_json(const Options& options, int exit_code, const std::string& reason) {
+  return dump(json_of(options, {}, exit_code, reason));
+}
+
+}  // namespace atomlab::atomcheck

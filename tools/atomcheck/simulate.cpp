@@ -1,0 +1,56 @@
+#include "atomcheck/simulate.hpp"
+
+#include "report/exchange.hpp"
+#include "support/files.hpp"
+
+namespace atomlab::atomcheck {
+namespace {
+
+// The simulator stops itself at the timeout, and keeps its findings. This is how long it may take.
+constexpr std::int64_t grace_seconds = 2;
+
+void restore_paths(sim::Record& record, const Build& build) {
+  const auto restore = [&](std::string& text) { text = build.restore_paths(text); };
+  for (auto* findings : {&record.findings, &record.suppressed}) {
+    for (sim::Finding& finding : *findings) {
+      sim::Finding::for_each_site(finding,
+                                  [&](sim::Site& site, const char*) { restore(site.file); });
+    }
+  }
+  for (sim::TraceStep& step : record.trace) {
+    restore(step.file);
+    if (step.stale) restore(step.stale->missed.file);
+  }
+  if (auto& graph = record.exploration.graph)
+    for (sim::StateGraph::Place& place : graph->places) restore(place.file);
+  for (std::string& file : record.unread_sources) restore(file);
+  if (record.refused)
+    record.refuse({build.restore_paths(record.refused->reason), record.refused->limit});
+}
+
+}  // namespace
+
+Simulation simulate(const Build& build, const sim::Settings& settings, process::Command command) {
+  const support::TempFolder folder;
+  support::write_file(folder / "settings",
+                      sim::encode(sim::CheckRequest{settings, build.sources().files()}));
+  command.environment[sim::settings_variable] = folder / "settings";
+  command.environment[sim::record_variable] = folder / "record";
+  command.arguments.insert(command.arguments.begin(), build.executable());
+  command.timeout = std::chrono::seconds(settings.max_seconds + grace_seconds);
+
+  Simulation simulation{.ending = process::run(command)};
+  if (std::filesystem::exists(folder / "record")) {
+    simulation.record = sim::decode_record(support::read_file(folder / "record"));
+    restore_paths(simulation.record, build);
+  }
+  if (std::filesystem::exists(folder / "record" + sim::child_suffix) && !simulation.record.refused)
+    simulation.record.refuse(
+        {"a child process of the program launched a kernel, and only the first process is "
+         "checked"});
+  if (simulation.ending.interrupted_by != 0 && !simulation.record.refused)
+    simulation.record.refuse({"the program was interrupted"});
+  return simulation;
+}
+
+}  // namespace atomlab::atomcheck

@@ -1,0 +1,104 @@
+#include "exercises/classroom.hpp"
+
+#include <fmt/format.h>
+
+#include "exercises/csv.hpp"
+#include "exercises/json_report.hpp"
+#include "exercises/report.hpp"
+#include "process/signals.hpp"
+#include "support/files.hpp"
+
+namespace atomlab::exercises {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_one_submission(const fs::path& folder) {
+  return std::ranges::any_of(catalogue(), [&](const Exercise& exercise) {
+    std::error_code ignored;
+    return fs::exists(file_of(exercise, folder), ignored);
+  });
+}
+
+Student mark_student(const fs::path& folder, const Assignment& assignment,
+                     const std::string& label) {
+  Student student{folder.filename()};
+  support::Progress progress;
+  for (const Exercise* exercise : assignment.exercises) {
+    progress.update(fmt::format("{}: judging {}", label, exercise->name()));
+    student.verdicts.push_back(
+        try_to_judge(*exercise, file_of(*exercise, folder), assignment.timeout_seconds));
+  }
+  return student;
+}
+
+// With what the teacher may have to put right: a folder in the wrong shape, or a judge that failed.
+std::string score_text(const Student& student) {
+  std::string out = fmt::format("{} of {} solved", student.solved(), student.verdicts.size());
+  if (const auto missing = std::ranges::count_if(student.verdicts, &Verdict::missing); missing > 0)
+    out += fmt::format(", {} missing", missing);
+  for (const Verdict& verdict : student.verdicts) {
+    if (verdict.status == "not-judged")
+      out += fmt::format("; {} was not judged: {}", verdict.exercise->name(),
+                         printable(verdict.detail));
+  }
+  return out;
+}
+
+}  // namespace
+
+std::vector<fs::path> student_folders(const fs::path& folder) {
+  if (is_one_submission(folder)) {
+    throw support::FileError(
+        folder.string() +
+        " is one student's work; mark it with --folder, or give --class the folder above it");
+  }
+  std::vector<fs::path> folders;
+  std::error_code error;
+  for (const fs::path& entry : fs::directory_iterator(folder, error)) {
+    const std::string name = entry.filename();
+    if (name.starts_with('.')) continue;
+    if (std::error_code ignored; fs::is_directory(entry, ignored)) {
+      folders.push_back(entry);
+    } else {
+      fmt::print(stderr, "Skipping {}, which is not a folder.\n", printable(name));
+    }
+  }
+  if (error) throw support::FileError("cannot read " + folder.string() + ": " + error.message());
+  if (folders.empty())
+    throw support::FileError(folder.string() +
+                             " has no subfolders; --class needs one for each student");
+  std::ranges::sort(folders);
+  return folders;
+}
+
+bool mark_class(const std::vector<fs::path>& folders, const Assignment& assignment,
+                const MarkFiles& files) {
+  std::optional<CsvFile> csv;
+  if (files.csv) csv.emplace(*files.csv, assignment);
+  process::hold_signals();  // Ctrl-C now waits for the next compile or run, which throws
+  std::vector<Student> students;
+  const auto write_json = [&] {
+    if (files.json)
+      support::write_file(*files.json, class_to_json(students, students.size() == folders.size()));
+  };
+  try {
+    for (const fs::path& folder : folders) {
+      const std::string label = fmt::format("[{}/{}] {}", students.size() + 1, folders.size(),
+                                            printable(folder.filename()));
+      students.push_back(mark_student(folder, assignment, label));
+      if (csv) csv->add_row(students.back());
+      fmt::print(stderr, "{}: {}\n", label, score_text(students.back()));
+    }
+  } catch (const process::Interrupted&) {
+    write_json();
+    fmt::print(stderr, "Interrupted, with {} of {} students marked.\n", students.size(),
+               folders.size());
+    throw;
+  }
+  write_json();
+  return std::ranges::all_of(students,
+                             [](const Student& s) { return s.solved() == s.verdicts.size(); });
+}
+
+}  // namespace atomlab::exercises

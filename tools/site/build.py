@@ -1,0 +1,73 @@
+"""Writes the course as a static site. docs/internals/site.md describes it."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from os import cpu_count
+from pathlib import Path
+
+import lessons
+import puzzles
+from book import ROOT, Book, SiteError
+
+HTML = ROOT / "simulator/report/html"
+SCRIPTS = [
+    HTML / "shared.js",
+    HTML / "game/play.js",
+    HTML / "game/narration.js",
+    HTML / "game/board.js",
+    ROOT / "tools/site/progress.js",
+    ROOT / "tools/site/puzzle.js",
+]
+STYLES = [HTML / "game/game.css", ROOT / "tools/site/site.css"]
+
+
+def joined(files: list[Path]) -> str:
+    return "".join(file.read_text("utf-8") for file in files)
+
+
+def write_chapters(book: Book, programs: Path) -> None:
+    all_puzzles = [puzzles.read(file) for file in sorted(ROOT.glob("puzzles/*.toml"))]
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        searched = list(pool.map(lambda p: puzzles.solve(p, programs / "atomcheck"), all_puzzles))
+    for data, following in zip(searched, [*all_puzzles[1:], None], strict=True):
+        puzzles.write_page(book, data, following)
+
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        book.add_page(page, puzzles.embedded(page.read_text("utf-8-sig"), searched))
+    for page in ROOT.glob("docs/lessons/*.md"):
+        lessons.write_page(book, page, programs, [p for p in all_puzzles if p.lesson == page.stem])
+    book.check_summary()
+
+
+def build(programs: Path, output: Path) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_chapters(Book(folder / "src"), programs)
+        shutil.copy(ROOT / "tools/site/book.toml", folder)
+        # The block keeps our names apart from those of mdBook's scripts.
+        (folder / "atomlab.js").write_text(f'"use strict";\n{{\n{joined(SCRIPTS)}}}\n', "utf-8")
+        (folder / "atomlab.css").write_text(joined(STYLES), "utf-8")
+        subprocess.run(["mdbook", "build", folder], check=True, capture_output=True, text=True)
+        shutil.rmtree(output, ignore_errors=True)
+        shutil.copytree(folder / "book", output)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a build folder with the lessons and atomcheck")
+    folder = parser.parse_args().build.resolve()
+    try:
+        build(folder / "bin", folder / "site")
+    except (SiteError, OSError) as error:
+        sys.exit(f"The site was not built: {error}")
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"The site was not built: {error}\n{error.stderr}")
+    print(f"Wrote the site. Open {folder / 'site/index.html'} in a browser.")
+
+
+if __name__ == "__main__":
+    main()
