@@ -12,8 +12,7 @@ namespace {
 using nlohmann::json;
 
 std::string spelled(const std::vector<Turn>& turns) {
-  const std::string name =
-      Schedule{.kind = Schedule::replay, .turns = turns}.choices().at(0).second;
+  const std::string name = Schedule{.kind = Schedule::replay, .turns = turns}.name();
   return name.substr(name.find(':') + 1);
 }
 

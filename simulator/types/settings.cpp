@@ -12,20 +12,6 @@ constexpr std::array<std::string_view, 7> names{"lockstep", "serial", "random", 
                                                 "replay:",  "late",   "priority"};
 constexpr std::size_t max_turns = 1 << 24;
 
-std::string spell(const Schedule& schedule, const char* before_thread, const char* before_times) {
-  const std::vector<Turn>& turns = schedule.turns;
-  std::string text(names[schedule.kind]);
-  for (auto run = turns.begin(); run != turns.end();) {
-    const auto end = std::find_if(run, turns.end(), [&](const Turn& t) { return t != *run; });
-    text.append(run->is_fence ? "f" : before_thread).append(std::to_string(run->thread));
-    if (run->back != 0) text.append("@").append(std::to_string(run->back));
-    if (end - run > 1) text.append(before_times).append(std::to_string(end - run));
-    if (end != turns.end()) text += ',';
-    run = end;
-  }
-  return text;
-}
-
 }  // namespace
 
 std::optional<Schedule> Schedule::parse(const std::string& text) {
@@ -62,10 +48,21 @@ std::optional<Schedule> Schedule::parse(const std::string& text) {
   return schedule;
 }
 
-std::string Schedule::name() const { return spell(*this, "", "x"); }
+std::string Schedule::name() const {
+  std::string text(names[kind]);
+  for (auto run = turns.begin(); run != turns.end();) {
+    const auto end = std::find_if(run, turns.end(), [&](const Turn& t) { return t != *run; });
+    text.append(run->is_fence ? "f" : "t").append(std::to_string(run->thread));
+    if (run->back != 0) text.append("@").append(std::to_string(run->back));
+    if (end - run > 1) text.append(":").append(std::to_string(end - run));
+    if (end != turns.end()) text += ',';
+    run = end;
+  }
+  return text;
+}
 
 Choices Schedule::choices() const {
-  Choices all{{"schedule", spell(*this, "t", ":")}};
+  Choices all{{"schedule", name()}};
   if (uses_seed()) all.emplace_back("seed", std::to_string(seed));
   if (weak) all.emplace_back("memory", memory());
   if (room != 0) all.emplace_back("resident-blocks", std::to_string(room));

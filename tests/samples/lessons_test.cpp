@@ -151,15 +151,15 @@ TEST(SimulatedLessons, ARenamedVariantAnswersToBothNames) {
                   " one_list_per_thread (1 x 256)");
 }
 
-TEST(SimulatedLessons, AReplayIsPrintedInANewFormAndStoredInTheOld) {
+TEST(SimulatedLessons, AReplayIsWrittenInOneSpellingAndReadInTwo) {
   const std::string flags = "two_threads --explore";
   EXPECT_CONTAINS(run_without_gpu("lost_update", "--variant " + flags).out, "replay:t0:2,t1:2");
   const Json outcomes = variant("lost_update", flags).at("exploration").at("outcomes");
-  EXPECT_EQ(outcomes.at(0).at("schedule"), "replay:0x2,1x2");
+  EXPECT_EQ(outcomes.at(0).at("schedule"), "replay:t0:2,t1:2");
   for (const std::string form : {"replay:0x2,1x2", "replay:t0:2,t1:2"}) {
     const Json replayed = variant("lost_update", "two_threads --schedule " + form);
     EXPECT_EQ(replayed.at("observed").at("final"), 2);
-    EXPECT_EQ(replayed.at("schedule"), "replay:0x2,1x2");
+    EXPECT_EQ(replayed.at("schedule"), "replay:t0:2,t1:2");
   }
 }
 

@@ -30,12 +30,12 @@ struct Schedule {
   std::vector<Turn> turns;  // of a replay
   std::int64_t room = 0;  // for so many blocks at once, if not 0 and the launch is not cooperative
 
-  // A kind's name, or "replay:t0,t1,t2:3", in which thread 2 takes three turns. JSON spells that
-  // "replay:0,1,2x3", and this reads either. "t1@2" reads two values back, and "f1" is a fence;
-  // with either of those, the replay is weak.
+  // A kind's name, or "replay:t0,t1,t2:3", in which thread 2 takes three turns. "t1@2" reads
+  // two values back, and "f1" is a fence; with either of those, the replay is weak. People have
+  // stored replays as "replay:0,1,2x3", so this reads that too.
   static std::optional<Schedule> parse(const std::string& text);
-  std::string name() const;  // as JSON spells it
-  Choices choices() const;   // that select it
+  std::string name() const;
+  Choices choices() const;  // that select it
   std::string flags() const { return as_flags(choices()); }
   const char* memory() const { return weak ? "weak" : "sc"; }
   bool uses_seed() const { return kind == random || kind == priority || (weak && kind != replay); }

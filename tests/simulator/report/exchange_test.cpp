@@ -31,11 +31,11 @@ TEST(Exchange, ARecordArrivesWhole) {
 TEST(Exchange, ARequestKeepsNegativeNumbersAndAnyBytes) {
   sim::CheckRequest sent{.sources = {{"é \n.cu", {"", std::string("\0\xFF", 2)}}}};
   sent.settings.trace_warp = -1;
-  sent.settings.schedule = sim::Schedule::parse("replay:0,1x3").value();
+  sent.settings.schedule = sim::Schedule::parse("replay:t0,t1:3").value();
   const sim::CheckRequest got = sim::decode_request(sim::encode(sent));
   EXPECT_EQ(got.sources, sent.sources);
   EXPECT_EQ(got.settings.trace_warp, -1);
-  EXPECT_EQ(got.settings.schedule.name(), "replay:0,1x3");
+  EXPECT_EQ(got.settings.schedule.name(), "replay:t0,t1:3");
 }
 
 TEST(Exchange, RefusesARecordThatIsCutShortOrTooLong) {

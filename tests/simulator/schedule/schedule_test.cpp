@@ -73,15 +73,24 @@ TEST(Schedules, AReplayThatDoesNotFitIsRefused) {
 }
 
 TEST(Schedules, NamesRoundTripAndBadOnesAreRejected) {
-  for (const char* name : {"lockstep", "serial", "random", "replay:", "replay:0x3,12,0"}) {
+  for (const char* name :
+       {"lockstep", "serial", "random", "replay:", "replay:t0:3,t12,t0", "replay:f1:2,t1@2:3"}) {
     EXPECT_EQ(under(name).schedule.name(), name);
   }
-  EXPECT_EQ(under("replay:t0:3,t12,t0").schedule.name(), "replay:0x3,12,0");
-  EXPECT_EQ(under("replay:0x3,12,0").schedule.flags(), "--schedule replay:t0:3,t12,t0");
   for (const char* name :
        {"", "replay:t1x2", "replay:1:2", "Serial", "replay:a", "replay:1x", "replay:-1",
         "replay:1,,2", "replay:0x4000000000", "replay:99999999999"}) {
     EXPECT_FALSE(sim::Schedule::parse(name)) << name;
+  }
+}
+
+TEST(Schedules, AReplayStoredWithoutLettersIsStillRead) {
+  for (const auto& [stored, written] : {std::pair{"replay:0,1x3", "replay:t0,t1:3"},
+                                        {"replay:0x2,f1x2,1@2x3", "replay:t0:2,f1:2,t1@2:3"}}) {
+    const sim::Schedule schedule = under(stored).schedule;
+    EXPECT_EQ(schedule.turns, under(written).schedule.turns);
+    EXPECT_EQ(schedule.name(), written);
+    EXPECT_EQ(schedule.flags(), under(written).schedule.flags());
   }
 }
 
