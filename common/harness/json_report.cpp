@@ -80,10 +80,7 @@ Json json_of(const VariantResult& result, const Report& report) {
   const Trial& trial = result.trial;
   Json object = json_of(trial);
   const Variant& variant = *result.variant;
-  const bool is_renamed = !variant.former_name.empty() && report.variant_name != variant.name;
-  object.update({{"name", is_renamed ? variant.former_name : variant.name},
-                 {"shown_name", variant.name},
-                 {"racy", variant.kind == Kind::racy}});
+  object.update({{"name", variant.name}, {"racy", variant.kind == Kind::racy}});
   if (result.larger) object["larger"] = json_of(*result.larger);
   if (report.backend.name == "sim") {
     object.update({{"schedule", trial.schedule.name()},

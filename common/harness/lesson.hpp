@@ -35,7 +35,6 @@ struct Variant {
   bool is_fix = false;    // the one that the tour shows as the repair
   // The repair for this variant's findings, where the simulator's general advice does not fit.
   std::string advice = {};
-  std::string former_name = {};  // which --variant still accepts, and JSON still gives
 };
 
 // How the --html page spells the values of a buffer whose bits stand for something else.

@@ -30,8 +30,7 @@ std::vector<const Variant*> select_variants(const Lesson& lesson,
   std::vector<const Variant*> selected;
   std::string names;
   for (const Variant& variant : lesson.variants) {
-    if (!name || variant.name == *name || (!name->empty() && variant.former_name == *name))
-      selected.push_back(&variant);
+    if (!name || variant.name == *name) selected.push_back(&variant);
     names += (names.empty() ? "" : ", ") + variant.name;
   }
   if (selected.empty()) {
@@ -72,12 +71,13 @@ void settle_simulator_flags(const CLI::App& app, Options& options) {
 
 Options parse_options(const Lesson& lesson, int argc, char** argv) {
   Options options;
+  std::optional<std::string> variant_name;
   CLI::App app(lesson.title, lesson.name);
   app.add_flag("--list", options.list, "List the variants");
   app.add_flag("--terms", options.terms, "Explain the words that results are given in");
   app.add_flag("--brief", options.brief,
                "Show only the first two variants, the fix, and any that fail");
-  app.add_option("--variant", options.variant_name, "Run one variant: one version of the program")
+  app.add_option("--variant", variant_name, "Run one variant: one version of the program")
       ->type_name("NAME");
   add_numbers(app, lesson, options.request.numbers);
   support::add_integer(app, "--repeat", 1, max_repeat, "Repeat, and count each outcome",
@@ -91,7 +91,7 @@ Options parse_options(const Lesson& lesson, int argc, char** argv) {
   try {
     app.parse(argc, argv);
     settle_simulator_flags(app, options);
-    options.variants = select_variants(lesson, options.variant_name);
+    options.variants = select_variants(lesson, variant_name);
     check_launch_sizes(lesson, options);
   } catch (const CLI::Success& help) {
     app.exit(help);

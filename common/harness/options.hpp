@@ -13,14 +13,13 @@ enum ExitCode { exit_ok = 0, exit_fail = 1, exit_usage = 2, exit_cuda = 3, exit_
 struct Options {
   std::optional<ExitCode> exit;  // set when parsing has already answered, or refused
   bool list = false;
+  bool terms = false;
   bool brief = false;
   std::vector<const Variant*> variants;
   std::string backend = "auto";
   std::optional<std::string> json;
   std::optional<std::string> html;
   Request request;
-  bool terms = false;
-  std::optional<std::string> variant_name;  // as it was typed
 };
 
 Options parse_options(const Lesson& lesson, int argc, char** argv);

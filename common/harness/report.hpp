@@ -20,7 +20,6 @@ struct Report {
   Backend backend;
   bool traced = false;
   std::vector<VariantResult> results;
-  std::string variant_name = {};  // as --variant gave it
   sim::Sources sources = {};
 };
 

@@ -38,7 +38,6 @@ ExitCode run(const Lesson& lesson, Options& options) {
       {{support::json_output, options.json}, {support::html_output, options.html}});
   const bool prints_text = options.json != "-" && options.html != "-";
   Report report{&lesson, choose_backend(options.backend), options.request.simulator.trace};
-  report.variant_name = options.variant_name.value_or("");
   if (options.html) options.request.simulator.trace = true;
   const bool can_run = report.backend.name != "none";
   if (prints_text) print_backend(report.backend);

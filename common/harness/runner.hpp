@@ -62,8 +62,8 @@ struct Request {
   int repeat = 1;
   sim::Settings simulator;
   bool schedule_given = false;  // if not, a race that hides is looked for under other schedules
+  bool memory_given = false;    // if not, it is looked for under weak memory too
   std::function<void(int done, int total)> progress = [](int, int) {};
-  bool memory_given = false;  // if not, it is looked for under weak memory too
 };
 
 // The lesson's numbers, overridden by the variant's and then by the user's.

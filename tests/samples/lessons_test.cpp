@@ -142,13 +142,13 @@ TEST(SimulatedLessons, TextNamesTheQuantityThatJsonCallsFinal) {
     EXPECT_LACKS(run_without_gpu(lesson, "").out, "got final") << lesson;
 }
 
-TEST(SimulatedLessons, ARenamedVariantAnswersToBothNames) {
-  EXPECT_EQ(variant("contention", "one_thread --blocks 1").at("name"), "one_thread");
-  EXPECT_EQ(variant("contention", "one_list_per_thread --blocks 1").at("name"),
-            "one_list_per_thread");
-  EXPECT_EQ(variants_of("contention", "--blocks 1").at(0).at("name"), "one_thread");
-  EXPECT_CONTAINS(run_without_gpu("contention", "--variant one_thread --blocks 1").out,
-                  " one_list_per_thread (1 x 256)");
+TEST(SimulatedLessons, AVariantHasOneName) {
+  const Json first = variants_of("contention", "--blocks 1").at(0);
+  EXPECT_EQ(first.at("name"), "one_list_per_thread");
+  EXPECT_FALSE(first.contains("shown_name"));
+  const Finished refused = run_without_gpu("contention", "--variant one_thread");
+  EXPECT_EQ(refused.exit_code, 2);
+  EXPECT_CONTAINS(refused.err, "one_list_per_thread");
 }
 
 TEST(SimulatedLessons, AReplayIsWrittenInOneSpellingAndReadInTwo) {
