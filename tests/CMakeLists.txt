@@ -57,6 +57,7 @@ atomlab_tests(gold_test cpu common/gold/append_test.cpp common/gold/float_bound_
 
 atomlab_tests(harness_test cpu common/harness/command_line_test.cpp common/harness/gpu_status_test.cpp
               common/harness/runner_test.cpp docs/docs_test.cpp tools/process/child_test.cpp common/support/outputs_test.cpp)
+target_link_libraries(harness_test PRIVATE atomlab_cli)
 add_dependencies(harness_test lessons atomics_bench)
 
 atomlab_test_program(minimal_test samples/minimal_test.cpp $<TARGET_OBJECTS:device_main>)

@@ -11,11 +11,9 @@ std::string gold_text(const Trial& trial) {
   return to_text(trial.gold) + (wanted.empty() ? "" : "; the author wanted " + to_text(wanted));
 }
 
-html::Tone tone_of(const Trial& trial) {
-  if (trial.verdict >= Verdict::bug_shown) return html::Tone::bad;
-  if (trial.verdict != Verdict::pass) return html::Tone::unsure;
-  if (trial.outcome.caveat == Caveat::logic_bug) return html::Tone::bad;
-  return trial.outcome.caveat == Caveat::none ? html::Tone::good : html::Tone::unsure;
+html::Tone tone_of(Verdict verdict) {
+  if (verdict == Verdict::logic_bug || verdict >= Verdict::bug_shown) return html::Tone::bad;
+  return verdict == Verdict::pass ? html::Tone::good : html::Tone::unsure;
 }
 
 sim::Record as_the_lesson_reads(sim::Record record, const Lesson& lesson) {
@@ -46,7 +44,7 @@ html::Run run_of(const Lesson& lesson, const VariantResult& result) {
   const Trial& trial = result.trial;
   return {.name = result.variant->name,
           .summary = result.variant->summary,
-          .verdict = trial.label(),
+          .verdict = to_text(trial.verdict),
           .broken = result.variant->kind == Kind::racy || trial.outcome.caveat == Caveat::logic_bug,
           .got = to_text(trial.outcome.observed),
           .gold = gold_text(trial),
@@ -55,7 +53,7 @@ html::Run run_of(const Lesson& lesson, const VariantResult& result) {
           .notice = trial.verdict == Verdict::skipped ? "Not run: " + trial.skip_reason + "." : "",
           .record = as_the_lesson_reads(trial.record, lesson),
           .is_fix = result.variant->is_fix,
-          .tone = tone_of(trial),
+          .tone = tone_of(trial.verdict),
           .command = command_of(lesson, result)};
 }
 

@@ -1,9 +1,9 @@
-#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "harness/report.hpp"
 #include "report/json.hpp"
+#include "support/outputs.hpp"
 
 namespace atomlab {
 namespace {
@@ -25,25 +25,14 @@ Json json_of(const Facts& facts) {
   return object;
 }
 
-// JSON has one row for each final value and verdict, whatever the labels.
-std::vector<Tally> by_verdict(const std::vector<Tally>& histogram) {
-  std::vector<Tally> rows;
-  std::map<std::pair<std::string, Verdict>, std::size_t> index;
-  for (const Tally& tally : histogram) {
-    const auto [row, is_new] =
-        index.try_emplace({to_text(tally.final), tally.verdict}, rows.size());
-    if (is_new) rows.push_back({tally.final, tally.verdict, 0});
-    rows[row->second].count += tally.count;
-  }
-  std::ranges::stable_sort(rows, std::greater{}, &Tally::count);
-  return rows;
-}
-
 Json json_of(const Trial& trial) {
-  Json object{{"verdict", to_text(trial.verdict)}, {"label", trial.label()},
-              {"parameters", trial.numbers},       {"observed", json_of(trial.outcome.observed)},
-              {"gold", json_of(trial.gold)},       {"violations", trial.outcome.violations},
-              {"findings", trial.record.findings}, {"runs", trial.runs},
+  Json object{{"verdict", to_text(trial.verdict)},
+              {"parameters", trial.numbers},
+              {"observed", json_of(trial.outcome.observed)},
+              {"gold", json_of(trial.gold)},
+              {"violations", trial.outcome.violations},
+              {"findings", trial.record.findings},
+              {"runs", trial.runs},
               {"histogram", Json::array()}};
   if (!trial.outcome.wanted.empty()) object["wanted"] = json_of(trial.outcome.wanted);
   for (const Facts* facts : {&trial.gold, &trial.outcome.observed}) {
@@ -51,7 +40,7 @@ Json json_of(const Trial& trial) {
       object["quantity"] = facts->front().label;
   }
   if (trial.verdict == Verdict::skipped) object["reason"] = trial.skip_reason;
-  for (const Tally& tally : by_verdict(trial.histogram)) {
+  for (const Tally& tally : trial.histogram) {
     Json row = json_of(Facts{tally.final});
     row.update({{"verdict", to_text(tally.verdict)}, {"count", tally.count}});
     object["histogram"].push_back(row);
@@ -62,16 +51,17 @@ Json json_of(const Trial& trial) {
 Json json_of(const Explored& explored, const sim::Exploration& exploration) {
   Json object = exploration;
   for (const std::vector<Trial>& group : explored.groups) {
-    const Trial& first = group.front();
-    Json outcome = json_of(Facts{first.outcome.observed.front()});
-    outcome.update({{"verdict", to_text(first.verdict)},
-                    {"label", first.label()},
-                    {"schedule", first.schedule.name()}});
+    std::map<Verdict, Json> outcomes;
     for (const Trial& trial : group) {
+      Json& outcome = outcomes[trial.verdict];
+      if (outcome.is_null()) {
+        outcome = json_of(Facts{trial.outcome.observed.front()});
+        outcome.update({{"verdict", to_text(trial.verdict)}, {"schedule", trial.schedule.name()}});
+      }
       outcome["cases"].push_back(
           {{"observed", json_of(trial.outcome.observed)}, {"schedule", trial.schedule.name()}});
     }
-    object["outcomes"].push_back(outcome);
+    for (const auto& [verdict, outcome] : outcomes) object["outcomes"].push_back(outcome);
   }
   return object;
 }
@@ -98,12 +88,9 @@ Json json_of(const VariantResult& result, const Report& report) {
 }  // namespace
 
 std::string to_json(const Report& report) {
-  Json object{{"schema", 1},
-              {"sample", report.lesson->name},
-              {"title", report.lesson->title},
-              {"backend", report.backend.name},
-              {"device", report.backend.device},
-              {"backend_reason", report.backend.reason},
+  Json object{{"schema", support::json_schema},  {"sample", report.lesson->name},
+              {"title", report.lesson->title},   {"backend", report.backend.name},
+              {"device", report.backend.device}, {"backend_reason", report.backend.reason},
               {"variants", Json::array()}};
   for (const VariantResult& result : report.results)
     object["variants"].push_back(json_of(result, report));

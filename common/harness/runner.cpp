@@ -24,7 +24,22 @@ Verdict verdict_of(const Variant& variant, const Outcome& outcome) {
   if (variant.kind == Kind::racy) {
     return outcome.as_intended ? Verdict::bug_hidden : Verdict::bug_shown;
   }
-  return outcome.as_intended ? Verdict::pass : Verdict::fail;
+  if (!outcome.as_intended) return Verdict::fail;
+  switch (outcome.caveat) {
+    case Caveat::logic_bug: return Verdict::logic_bug;
+    case Caveat::gave_up: return Verdict::gave_up;
+    case Caveat::rounded: return Verdict::rounded;
+    case Caveat::none: break;
+  }
+  return Verdict::pass;
+}
+
+// Verdicts are declared in rising order of concern, except that the accepted ones rank alike.
+Verdict rank_of(Verdict verdict) { return is_accepted(verdict) ? Verdict::pass : verdict; }
+
+// Of several runs, the first of those with the highest concern is shown.
+std::pair<Verdict, bool> concern_of(Verdict verdict, const Outcome& outcome) {
+  return {rank_of(verdict), outcome.caveat != Caveat::none};
 }
 
 // On the simulator a kernel that can never end is an outcome, not an error.
@@ -48,19 +63,16 @@ Trial run_trial(const Variant& variant, const Numbers& numbers, const Request& r
   const Run run(numbers);
   Trial trial{.numbers = numbers, .gold = variant.gold(run)};
   sim::Settings settings = request.simulator;
-  std::map<std::pair<std::string, std::string>, std::size_t> rows;
+  std::map<std::pair<std::string, Verdict>, std::size_t> rows;
   try {
     for (; trial.runs < request.repeat; ++settings.schedule.seed) {
       Outcome outcome = run_once(variant, run, settings);
       const Verdict verdict = verdict_of(variant, outcome);
       const Fact& final = outcome.observed.at(0);
-      const auto [row, is_new] =
-          rows.try_emplace({to_text(final), label_of(verdict, outcome.caveat)}, rows.size());
-      if (is_new) trial.histogram.push_back({final, verdict, 0, outcome.caveat});
+      const auto [row, is_new] = rows.try_emplace({to_text(final), verdict}, rows.size());
+      if (is_new) trial.histogram.push_back({final, verdict, 0});
       ++trial.histogram[row->second].count;
-      const bool adds_caveat =
-          outcome.caveat != Caveat::none && trial.outcome.caveat == Caveat::none;
-      if (verdict > trial.verdict || (verdict == trial.verdict && adds_caveat)) {
+      if (concern_of(verdict, outcome) > concern_of(trial.verdict, trial.outcome)) {
         trial.verdict = verdict;
         trial.outcome = std::move(outcome);
         trial.schedule = settings.schedule;
@@ -152,9 +164,10 @@ Explored explore(VariantResult& result, Request request) {
           trial.verdict >= Verdict::bug_shown || trial.outcome.caveat == Caveat::logic_bug;
       ending.judgement = to_text(trial.outcome.observed);
     }
-    if (!seen.emplace(to_text(trial.outcome.observed), trial.verdict).second) continue;
+    const Verdict rank = rank_of(trial.verdict);
+    if (!seen.emplace(to_text(trial.outcome.observed), rank).second) continue;
     const auto [group, is_new] =
-        groups.try_emplace({to_text(trial.outcome.observed.at(0)), trial.verdict}, groups.size());
+        groups.try_emplace({to_text(trial.outcome.observed.at(0)), rank}, groups.size());
     if (is_new) explored.groups.emplace_back();
     explored.groups[group->second].push_back(std::move(trial));
   }
@@ -177,13 +190,13 @@ void override_with(Numbers& numbers, const Numbers& overrides) {
 }  // namespace
 
 const char* to_text(Verdict verdict) {
-  constexpr std::array names{"skipped", "pass", "bug-hidden", "bug-shown", "fail"};
+  constexpr std::array names{"skipped", "pass",       "logic-bug", "gave-up",
+                             "rounded", "bug-hidden", "bug-shown", "fail"};
   return names.at(static_cast<std::size_t>(verdict));
 }
 
-const char* label_of(Verdict verdict, Caveat caveat) {
-  constexpr std::array names{"pass", "logic-bug", "gave-up", "rounded"};
-  return verdict == Verdict::pass ? names.at(static_cast<std::size_t>(caveat)) : to_text(verdict);
+bool is_accepted(Verdict verdict) {
+  return verdict >= Verdict::pass && verdict <= Verdict::rounded;
 }
 
 int Trial::count(Verdict wanted) const {

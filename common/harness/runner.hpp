@@ -12,18 +12,16 @@
 
 namespace atomlab {
 
-// In rising order of concern: of several runs, the highest verdict stands.
-enum class Verdict { skipped, pass, bug_hidden, bug_shown, fail };
+enum class Verdict { skipped, pass, logic_bug, gave_up, rounded, bug_hidden, bug_shown, fail };
 const char* to_text(Verdict verdict);
 
-// What people are shown: the verdict, but that a pass with a caveat is called by the caveat's name.
-const char* label_of(Verdict verdict, Caveat caveat);
+// The variant has no race, and gold accepts its result, which its author may still not have wanted.
+bool is_accepted(Verdict verdict);
 
 struct Tally {
   Fact final;
   Verdict verdict;
   int count;
-  Caveat caveat = Caveat::none;
 };
 
 // One or more runs with the same numbers.
@@ -39,10 +37,10 @@ struct Trial {
   int runs = 0;
 
   int count(Verdict wanted) const;
-  const char* label() const { return label_of(verdict, outcome.caveat); }
 };
 
-// The schedules that --explore found, grouped by their final value and their verdict.
+// The schedules that --explore found, grouped by their final value and their verdict. The accepted
+// verdicts count as one.
 struct Explored {
   std::vector<std::vector<Trial>> groups;  // within one, each trial observed something different
 };

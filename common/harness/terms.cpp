@@ -52,10 +52,10 @@ void print_terms(const std::set<std::string_view>& words) {
 }
 
 void add_words_of(const Trial& trial, std::set<std::string_view>& words) {
-  words.insert(trial.label());
+  words.insert(to_text(trial.verdict));
   if (std::ranges::count(trial.outcome.observed, "global_atomics", &Fact::name) > 0)
     words.insert("atomics");
-  for (const Tally& tally : trial.histogram) words.insert(label_of(tally.verdict, tally.caveat));
+  for (const Tally& tally : trial.histogram) words.insert(to_text(tally.verdict));
   for (const sim::Finding& finding : trial.record.findings) {
     words.insert(finding.is_error() ? "error" : "warning");
     if (finding.is_race()) words.insert("data race");
@@ -73,7 +73,8 @@ void print_terms_of(const Report& report) {
         report.results.size() == 1 && !result.trial.record.findings.empty();
     if (report.traced || explains_findings) words.insert({"warp", "lane"});
     if (!result.explored) continue;
-    for (const std::vector<Trial>& group : result.explored->groups) words.insert(group[0].label());
+    for (const std::vector<Trial>& group : result.explored->groups)
+      words.insert(to_text(group[0].verdict));
   }
   print_terms(words);
 }

@@ -26,12 +26,12 @@ std::string label_column(const std::string& label) {
   return paint(Colour::bold, fmt::format("{:{}}", label, label_width));
 }
 
-std::string verdict_column(Verdict verdict, Caveat caveat) {
-  const Colour colour = verdict == Verdict::pass && caveat == Caveat::none ? Colour::green
-                        : verdict == Verdict::fail                         ? Colour::red
-                        : verdict == Verdict::skipped                      ? Colour::dim
-                                                                           : Colour::yellow;
-  return paint(colour, fmt::format("{:{}}", label_of(verdict, caveat), verdict_width));
+std::string verdict_column(Verdict verdict) {
+  const Colour colour = verdict == Verdict::pass      ? Colour::green
+                        : verdict == Verdict::fail    ? Colour::red
+                        : verdict == Verdict::skipped ? Colour::dim
+                                                      : Colour::yellow;
+  return paint(colour, fmt::format("{:{}}", to_text(verdict), verdict_width));
 }
 
 void print_labelled(const std::string& label, const std::string& words) {
@@ -59,8 +59,8 @@ void print_histogram(const Trial& trial) {
     const Tally& tally = trial.histogram[i];
     const int bar = (tally.count * histogram_width + trial.runs - 1) / trial.runs;
     fmt::print("{:{}}{:<26} {:<12}{:>7} {:<5}{}\n", "", verdict_width, to_text(tally.final),
-               label_of(tally.verdict, tally.caveat), tally.count,
-               tally.count == 1 ? "run" : "runs", std::string(bar, '#'));
+               to_text(tally.verdict), tally.count, tally.count == 1 ? "run" : "runs",
+               std::string(bar, '#'));
     remaining -= tally.count;
   }
   if (remaining > 0) {
@@ -86,7 +86,7 @@ Facts difference(Facts facts, const Facts& others) {
 std::string comparison(const Trial& trial) {
   const Outcome& outcome = trial.outcome;
   const std::string got = to_text(outcome.observed);
-  if (trial.verdict == Verdict::pass && outcome.caveat == Caveat::gave_up)
+  if (trial.verdict == Verdict::gave_up)
     return got + "; the program is correct, but a wait ran out of tries";
   if (trial.verdict != Verdict::fail && !outcome.wanted.empty()) {
     return got +
@@ -94,7 +94,7 @@ std::string comparison(const Trial& trial) {
            to_text(outcome.wanted);
   }
   // Gold predicts the results of one order of the threads, and accepts those of any.
-  if (trial.verdict == Verdict::pass || trial.verdict == Verdict::bug_hidden)
+  if (is_accepted(trial.verdict) || trial.verdict == Verdict::bug_hidden)
     return got + "; gold agrees";
   const Facts missed = difference(trial.gold, outcome.observed);
   if (!missed.empty()) return got + "; gold says " + to_text(missed);
@@ -125,8 +125,7 @@ void print_explored(const Explored& explored, const Trial& shown) {
   for (const std::vector<Trial>& group : explored.groups) {
     for (std::size_t n = 0; n < std::min(group.size(), cases_shown); ++n) {
       const Trial& trial = group[n];
-      fmt::print("{:{}}{}{:<36} {}\n", "", verdict_width + 2,
-                 verdict_column(trial.verdict, trial.outcome.caveat),
+      fmt::print("{:{}}{}{:<36} {}\n", "", verdict_width + 2, verdict_column(trial.verdict),
                  to_text(trial.outcome.observed), trial.schedule.flags());
       print_violations(trial);
     }
@@ -165,8 +164,8 @@ void print_result(const VariantResult& result, const Report& report) {
   const std::string& name = result.variant->name;
   const std::string heading =
       fmt::format("{} ({}): {}", name, shape_of(trial), result.variant->summary);
-  fmt::print("{}{}{}\n", verdict_column(trial.verdict, trial.outcome.caveat),
-             paint(Colour::bold, name), support::wrap(heading, verdict_width).substr(name.size()));
+  fmt::print("{}{}{}\n", verdict_column(trial.verdict), paint(Colour::bold, name),
+             support::wrap(heading, verdict_width).substr(name.size()));
   if (trial.verdict == Verdict::skipped) {
     print_detail(report.backend.name != "none"
                      ? "Not run: " + trial.skip_reason + "."

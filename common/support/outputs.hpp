@@ -18,11 +18,15 @@ struct OutputKind {
   std::vector<std::string_view> marks;  // and holds one of these, if any are given
 };
 
-inline const OutputKind json_output{.flag = "--json",
-                                    .what = "a JSON report",
-                                    .extensions = {".json"},
-                                    .opening = "{\n",
-                                    .marks = {R"( "schema": 1)", R"( "cuda": )"}};
+// Of the reports of the lessons, atomcheck and exercises. Each schema needs its mark below.
+inline constexpr int json_schema = 2;
+
+inline const OutputKind json_output{
+    .flag = "--json",
+    .what = "a JSON report",
+    .extensions = {".json"},
+    .opening = "{\n",
+    .marks = {R"( "schema": 1)", R"( "schema": 2)", R"( "cuda": )"}};
 inline const OutputKind html_output{.flag = "--html",
                                     .what = "an HTML page",
                                     .extensions = {".html", ".htm"},

@@ -66,13 +66,14 @@ TEST(SimulatedLessons, EveryRacyVariantShowsItsBugUnderTheScheduleThatItNames) {
   // No interleaving makes the answers of these wrong.
   const std::set<std::string> needs_weak_memory{"relaxed", "block_scope", "last_block_one_fence",
                                                 "litmus", "relaxed_lock"};
+  const std::set<std::string> accepted{"pass", "logic-bug", "gave-up", "rounded"};
   for (const std::string& lesson : lesson_names()) {
     for (const Json& result : variants_of(lesson)) {
       const std::string name = result.at("name");
       SCOPED_TRACE(testing::Message() << lesson << " " << name);
       EXPECT_FALSE(result.contains("larger"));
       if (result.at("racy") == false) {
-        EXPECT_EQ(result.at("verdict"), "pass");
+        EXPECT_TRUE(accepted.contains(result.at("verdict"))) << result.at("verdict");
       } else if (name == "volatile_read" || name == "absent_lanes") {  // which only a finding shows
         EXPECT_EQ(result.at("verdict"), "bug-hidden");
         EXPECT_EQ(result.at("findings").at(0).at("kind"),
@@ -112,7 +113,7 @@ TEST(SimulatedLessons, AFindingGivesItsOwnLessonsAdvice) {
 }
 
 TEST(SimulatedLessons, PassIsPrintedOnlyBesideTheWantedAnswer) {
-  for (const auto& [lesson, flags, label] : std::vector<std::array<std::string, 3>>{
+  for (const auto& [lesson, flags, verdict] : std::vector<std::array<std::string, 3>>{
            {"min_max", "int_cast", "logic-bug"},
            {"min_max", "int_cast --top 5", "pass"},
            {"atomic_append", "no_case", "logic-bug"},
@@ -124,11 +125,10 @@ TEST(SimulatedLessons, PassIsPrintedOnlyBesideTheWantedAnswer) {
            {"float_sums", "fixed_point", "pass"}}) {
     SCOPED_TRACE(testing::Message() << lesson << " " << flags);
     const Json result = variant(lesson, flags);
-    EXPECT_EQ(result.at("verdict"), "pass");
-    EXPECT_EQ(result.at("label"), label);
+    EXPECT_EQ(result.at("verdict"), verdict);
     const std::string out = run_without_gpu(lesson, "--variant " + flags).out;
-    EXPECT_CONTAINS(out, "\n" + label + " ");
-    EXPECT_LT(out.find("\n  " + label + " "), out.find("\n" + label + " "))
+    EXPECT_CONTAINS(out, "\n" + verdict + " ");
+    EXPECT_LT(out.find("\n  " + verdict + " "), out.find("\n" + verdict + " "))
         << "the key comes first";
     EXPECT_LACKS(out, "gold says");
   }

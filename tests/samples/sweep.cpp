@@ -36,7 +36,7 @@ void expect_gold_agrees(const Variant& variant, const Numbers& numbers,
   if (variant.kind == Kind::racy) {
     EXPECT_TRUE(trial.verdict == Verdict::bug_shown || trial.verdict == Verdict::bug_hidden);
   } else {
-    EXPECT_EQ(trial.verdict, Verdict::pass);
+    EXPECT_TRUE(is_accepted(trial.verdict)) << to_text(trial.verdict);
     for (const sim::Finding& finding : trial.record.findings) ADD_FAILURE() << finding.message;
     EXPECT_EQ(trial.outcome.observed.at(0).name, "final");
     EXPECT_NE(trial.outcome.observed[0].label, "") << "name the quantity with main_fact";

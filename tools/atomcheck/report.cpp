@@ -13,6 +13,7 @@
 #include "report/text.hpp"
 #include "report/wording.hpp"
 #include "sim/device_model.hpp"
+#include "support/outputs.hpp"
 
 namespace atomlab::atomcheck {
 namespace {
@@ -125,7 +126,7 @@ std::string ending_text(const process::Ending& ending) {
 nlohmann::json json_of(const Options& options, const sim::Record& record, int exit_code,
                        const std::string& incomplete_because) {
   nlohmann::json object{
-      {"schema", 1},
+      {"schema", support::json_schema},
       {"file", options.file()},
       {"files", options.compilation.files},
       {"architecture", architecture_of(options)},

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/json.hpp"
+#include "support/outputs.hpp"
 
 namespace atomlab::exercises {
 namespace {
@@ -28,10 +29,7 @@ Json json_of(const Verdict& verdict, std::size_t hints) {
                             {"yours", trial->yours},        {"expected", trial->expected},
                             {"right", trial->is_right}};
   }
-  if (hints > 0) {
-    object["hint"] = verdict.exercise->hint;
-    object["hints"] = verdict.exercise->first_hints(hints);
-  }
+  if (hints > 0) object["hints"] = verdict.exercise->first_hints(hints);
   return object;
 }
 
@@ -43,7 +41,7 @@ Json marks_of(const std::vector<Verdict>& verdicts, std::size_t hints) {
 }
 
 std::string as_report(Json object) {
-  object["schema"] = 1;
+  object["schema"] = support::json_schema;
   return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -64,7 +64,7 @@ TEST(CommandLine, RequiringAMissingGpuIsAnError) {
 TEST(CommandLine, JsonOnStandardOutputStandsAlone) {
   const auto report = nlohmann::json::parse(
       run_without_gpu("racy_divide", "--backend gpu --start -0100 --threads 2 --json -").out);
-  EXPECT_EQ(report["schema"], 1);
+  EXPECT_EQ(report["schema"], 2);
   EXPECT_EQ(report["sample"], "racy_divide");
   EXPECT_EQ(report["variants"][0]["verdict"], "skipped");
   EXPECT_EQ(report["variants"][0]["gold"]["final"], -25);

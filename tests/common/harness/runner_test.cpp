@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <nlohmann/json.hpp>
+
+#include "harness/report.hpp"
 #include "sim/simulator.hpp"
 
 namespace atomlab {
@@ -23,14 +26,54 @@ VariantResult run_scripted(Kind kind, const std::vector<Outcome>& script, const 
 const Outcome right{{{"final", 1}}};
 const Outcome unintended{{{"final", 8}}, false};
 const Outcome broken{{{"final", 1}}, true, {"a guarantee"}};
+const Outcome mistaken{.observed = {{"final", 1}}, .caveat = Caveat::logic_bug};
+const Outcome impatient{.observed = {{"final", 1}}, .caveat = Caveat::gave_up};
+const Outcome inexact{.observed = {{"final", 1}}, .caveat = Caveat::rounded};
 
-TEST(Runner, GivesEachVerdict) {
-  EXPECT_EQ(run_scripted(Kind::correct, {right}, {}).trial.verdict, Verdict::pass);
-  EXPECT_EQ(run_scripted(Kind::correct, {unintended}, {}).trial.verdict, Verdict::fail);
-  EXPECT_EQ(run_scripted(Kind::correct, {broken}, {}).trial.verdict, Verdict::fail);
-  EXPECT_EQ(run_scripted(Kind::racy, {right}, {}).trial.verdict, Verdict::bug_hidden);
-  EXPECT_EQ(run_scripted(Kind::racy, {unintended}, {}).trial.verdict, Verdict::bug_shown);
-  EXPECT_EQ(run_scripted(Kind::racy, {broken}, {}).trial.verdict, Verdict::fail);
+nlohmann::json json_of(const VariantResult& result) {
+  const Lesson lesson;
+  const Report report{.lesson = &lesson, .results = {result}};
+  return nlohmann::json::parse(to_json(report)).at("variants").at(0);
+}
+
+TEST(Runner, JsonGivesEachOfTheEightVerdicts) {
+  for (const auto& [kind, outcome, verdict] : {std::tuple{Kind::correct, right, "pass"},
+                                               {Kind::correct, mistaken, "logic-bug"},
+                                               {Kind::correct, impatient, "gave-up"},
+                                               {Kind::correct, inexact, "rounded"},
+                                               {Kind::correct, unintended, "fail"},
+                                               {Kind::correct, broken, "fail"},
+                                               {Kind::racy, right, "bug-hidden"},
+                                               {Kind::racy, inexact, "bug-hidden"},
+                                               {Kind::racy, unintended, "bug-shown"},
+                                               {Kind::racy, broken, "fail"}}) {
+    const VariantResult result = run_scripted(kind, {outcome}, {});
+    const nlohmann::json json = json_of(result);
+    EXPECT_EQ(json.at("verdict"), verdict);
+    EXPECT_EQ(json.at("histogram").at(0).at("verdict"), verdict);
+    EXPECT_FALSE(json.contains("label"));
+    EXPECT_EQ(result.failed(), json.at("verdict") == "fail");
+  }
+  const Variant variant{.gold = [](const Run&) { return Facts{}; }};
+  EXPECT_EQ(json_of(predict_variant({}, variant, {}, "no GPU")).at("verdict"), "skipped");
+}
+
+TEST(Runner, TheFirstRunWithACaveatIsShownAndEachVerdictIsCounted) {
+  const nlohmann::json json =
+      json_of(run_scripted(Kind::correct, {right, impatient, mistaken, inexact}, {.repeat = 4}));
+  EXPECT_EQ(json.at("verdict"), "gave-up");
+  EXPECT_EQ(json.at("histogram").size(), 4U);
+}
+
+TEST(Runner, AnExploredOutcomeInJsonHasOnlyCasesWithItsVerdict) {
+  VariantResult result = run_scripted(Kind::correct, {right}, {});
+  const Trial gave_up{.verdict = Verdict::gave_up, .outcome = impatient};
+  result.explored = Explored{.groups = {{result.trial, gave_up, result.trial}}};
+  const nlohmann::json outcomes = json_of(result).at("exploration").at("outcomes");
+  ASSERT_EQ(outcomes.size(), 2U);
+  EXPECT_EQ(outcomes[0].at("verdict"), "pass");
+  EXPECT_EQ(outcomes[0].at("cases").size(), 2U);
+  EXPECT_EQ(outcomes[1].at("verdict"), "gave-up");
 }
 
 TEST(Runner, OneBadRunInManyDecides) {

@@ -34,6 +34,7 @@ TEST_F(Outputs, ReplaceOnlyAnEmptyFileAnEarlierOutputOrTheirOwnExtension) {
   EXPECT_TRUE(accepts(json_output, file("empty.cu", "")));
   EXPECT_TRUE(accepts(json_output, file("notes.JSON", "notes")));
   EXPECT_TRUE(accepts(json_output, file("report", "{\n  \"schema\": 1,\n}\n")));
+  EXPECT_TRUE(accepts(json_output, file("report", "{\n  \"schema\": 2,\n}\n")));
   EXPECT_FALSE(accepts(html_output, folder / "report"));
   EXPECT_FALSE(accepts(html_output, folder / "notes.JSON"));
   EXPECT_FALSE(accepts(json_output, file("settings", "{\n  \"theme\": 1\n}\n")));
@@ -48,7 +49,7 @@ TEST_F(Outputs, MayBeDevicesAndPipes) {
     EXPECT_TRUE(accepts(support::json_output, path)) << path;
   const Finished run = run_without_gpu("lost_update", "--json /dev/stdout");
   EXPECT_TRUE(run.out.starts_with("Backend: ")) << run.out;
-  EXPECT_CONTAINS(run.out, "\"schema\": 1");
+  EXPECT_CONTAINS(run.out, "\"schema\": 2");
 }
 
 TEST_F(Outputs, EveryProgramLeavesASourceFileAlone) {

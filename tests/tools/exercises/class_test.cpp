@@ -62,7 +62,7 @@ TEST_F(ExerciseClass, OneBadSubmissionStopsNoOther) {
                                          "\"loops\",0,1,missing\r\n"
                                          "\"reads_input\",1,1,solved\r\n");
   const json marks = json::parse(support::read_file(report));
-  EXPECT_EQ(marks["schema"], 1);
+  EXPECT_EQ(marks["schema"], 2);
   EXPECT_EQ(marks["solved"], 1);
   EXPECT_EQ(marks["complete"], true);
   EXPECT_EQ(marks["students"][2]["student"], "floods");

@@ -444,6 +444,8 @@ TEST(ExerciseJudge, MarksEveryLessonAndHintsAtTheFirstUnsolved) {
   std::vector<std::string> names;
   for (const json& entry : marks["exercises"]) {
     EXPECT_EQ(entry["status"], "missing");
+    EXPECT_EQ(entry.at("hints").size(), 1U);
+    EXPECT_FALSE(entry.contains("hint"));
     names.push_back(entry["name"]);
   }
   for (const std::string& lesson : lesson_names())
