@@ -86,6 +86,8 @@ Options parse_options(const Lesson& lesson, int argc, char** argv) {
       ->check(CLI::IsMember({"auto", "gpu", "sim"}));
   app.add_option("--json", options.json, "Write the report as JSON; - is standard output")
       ->type_name("FILE");
+  app.add_option("--csv", options.csv, "Write each variant's verdict as CSV; - is standard output")
+      ->type_name("FILE");
   sim::add_flags(app, options.request.simulator);
   html::add_flag(app, options.html);
   try {

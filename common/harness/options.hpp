@@ -18,6 +18,7 @@ struct Options {
   std::vector<const Variant*> variants;
   std::string backend = "auto";
   std::optional<std::string> json;
+  std::optional<std::string> csv;
   std::optional<std::string> html;
   Request request;
 };

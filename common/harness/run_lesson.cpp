@@ -15,6 +15,20 @@
 namespace atomlab {
 namespace {
 
+const support::OutputKind csv_output{.flag = "--csv",
+                                     .what = "a table of verdicts",
+                                     .extensions = {".csv"},
+                                     .opening = "variant,backend,verdict\n"};
+
+std::string to_csv(const Report& report) {
+  std::string table(csv_output.opening);
+  for (const VariantResult& result : report.results) {
+    table += fmt::format("{},{},{}\n", result.variant->name, report.backend.name,
+                         to_text(result.trial.verdict));
+  }
+  return table;
+}
+
 Backend choose_backend(const std::string& wanted) {
   std::string reason = "as asked";
   if (wanted != "sim") {
@@ -34,9 +48,10 @@ Backend choose_backend(const std::string& wanted) {
 }
 
 ExitCode run(const Lesson& lesson, Options& options) {
-  support::require_outputs(
-      {{support::json_output, options.json}, {support::html_output, options.html}});
-  const bool prints_text = options.json != "-" && options.html != "-";
+  support::require_outputs({{support::json_output, options.json},
+                            {csv_output, options.csv},
+                            {support::html_output, options.html}});
+  const bool prints_text = options.json != "-" && options.csv != "-" && options.html != "-";
   Report report{&lesson, choose_backend(options.backend), options.request.simulator.trace};
   if (options.html) options.request.simulator.trace = true;
   const bool can_run = report.backend.name != "none";
@@ -54,6 +69,7 @@ ExitCode run(const Lesson& lesson, Options& options) {
 
   if (prints_text) options.brief ? print_brief_report(report) : print_report(report);
   if (options.json) support::write_file(*options.json, to_json(report));
+  if (options.csv) support::write_file(*options.csv, to_csv(report));
   if (options.html) html::write_page(*options.html, to_page(report));
   if (!can_run) return exit_no_gpu;
   return std::ranges::any_of(report.results, &VariantResult::failed) ? exit_fail : exit_ok;

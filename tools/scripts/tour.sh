@@ -11,16 +11,16 @@ echo
 worst=0
 for lesson in $lessons; do
   status=0
-  "$folder/$lesson" --brief --json "$reports/$lesson" "$@" || status=$?
+  "$folder/$lesson" --brief --csv "$reports/$lesson" "$@" || status=$?
   if ((status == 2)); then exit 2; fi
   if ((status > worst)); then worst=$status; fi
   echo
   if [[ $lesson == "$first" ]]; then build lessons; fi # there is now something to read meanwhile
 done
 
-labels=(pass bug-shown bug-hidden logic-bug gave-up rounded skipped fail)
+verdicts=(pass bug-shown bug-hidden logic-bug gave-up rounded skipped fail)
 row() { printf '%-15s%-9s%5s%11s%12s%11s%9s%9s%9s%6s\n' "$@"; }
-row lesson backend "${labels[@]}"
+row lesson backend "${verdicts[@]}"
 for lesson in $lessons; do
   report=$reports/$lesson
   if [[ ! -f $report ]]; then
@@ -28,10 +28,8 @@ for lesson in $lessons; do
     continue
   fi
   counts=()
-  for label in "${labels[@]}"; do # a variant's own label is the one indented by six spaces
-    counts+=("$(grep -c "^      \"label\": \"$label\"" "$report" || true)")
-  done
-  row "$lesson" "$(sed -n 's/^  "backend": "\(.*\)".*/\1/p' "$report")" "${counts[@]}"
+  for verdict in "${verdicts[@]}"; do counts+=("$(grep -c ",$verdict\$" "$report" || true)"); done
+  row "$lesson" "$(tail -n 1 "$report" | cut -d, -f2)" "${counts[@]}"
 done
 cat <<END
 

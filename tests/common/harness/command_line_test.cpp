@@ -71,6 +71,16 @@ TEST(CommandLine, JsonOnStandardOutputStandsAlone) {
   EXPECT_TRUE(report["variants"][0]["observed"].empty());
 }
 
+TEST(CommandLine, CsvHasARowForEachVariant) {
+  EXPECT_EQ(run_without_gpu("racy_divide", "--backend gpu --variant cas --csv -").out,
+            "variant,backend,verdict\ncas,none,skipped\n");
+  const TempFolder folder;
+  const std::string flags = "--backend gpu --csv " + folder / "table";
+  for (int n = 0; n < 2; ++n) EXPECT_EQ(run_without_gpu("racy_divide", flags).exit_code, 77);
+  support::write_file(folder / "table", "notes");
+  expect_refused(flags, "would overwrite");
+}
+
 TEST(CommandLine, JsonGoesToAPathWithSpacesAndAccents) {
   const TempFolder folder;
   const std::string path = folder / "my résumé.json";
