@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <string>
 #include <vector>
 
 #include "gold/outcome.hpp"
-#include "gold/sentence.hpp"
 #include "harness/lesson.hpp"
 
 namespace atomlab::gold {
@@ -65,7 +65,7 @@ inline Outcome judge_floats(const Run& run, Kind kind, const std::vector<float>&
   for (std::size_t k = 0; k < sums.size() && outcome.as_intended; ++k) {
     outcome.as_intended = is_rounding_of(exact[k], sums[k], 24);
     if (!outcome.as_intended && kind == Kind::correct)
-      outcome.require(sentence("rounding cannot explain the sum of key ", k));
+      outcome.require("rounding cannot explain the sum of key " + std::to_string(k));
   }
   if (kind == Kind::correct && sums[0] != exact[0].sum) {
     outcome.caveat = Caveat::rounded;
@@ -95,10 +95,10 @@ inline Outcome judge_means(const Run& run, int precision, const std::vector<SumA
   const std::vector<SumAndCount> exact = exact_sums(run);
   Outcome outcome{{main_fact("count", std::int64_t(found[0].count)), Fact("sum", found[0].sum)}};
   for (std::size_t k = 0; k < found.size() && outcome.violations.empty(); ++k) {
-    outcome.require_equal(sentence("the count of key ", k), std::int64_t(found[k].count),
+    outcome.require_equal("the count of key " + std::to_string(k), std::int64_t(found[k].count),
                           count_reached(exact[k], precision));
     if (!is_rounding_of(exact[k], found[k].sum, precision))
-      outcome.require(sentence("rounding cannot explain the sum of key ", k));
+      outcome.require("rounding cannot explain the sum of key " + std::to_string(k));
   }
   if (found[0].count != exact[0].count || found[0].sum != exact[0].sum) {
     outcome.caveat = found[0].count == exact[0].count ? Caveat::rounded : Caveat::logic_bug;
