@@ -1,8 +1,8 @@
 #include "gold/append.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "gold/sentence.hpp"
+#include <algorithm>
 
 namespace atomlab::gold {
 
@@ -10,7 +10,7 @@ Problem check_append(const std::vector<unsigned>& offered, const std::vector<uns
                      std::size_t capacity) {
   const std::size_t filled = std::min(offered.size(), capacity);
   if (slots.size() < filled) {
-    return sentence("there are ", slots.size(), " slots for ", filled, " items");
+    return fmt::format("there are {} slots for {} items", slots.size(), filled);
   }
   std::vector<unsigned> items = offered;
   std::ranges::sort(items);
@@ -22,17 +22,17 @@ Problem check_append(const std::vector<unsigned>& offered, const std::vector<uns
     if (matches(first) && matches(first + uses[first])) {
       ++uses[first];
     } else if (slots[i] == poison<unsigned>) {
-      return sentence("slot ", i, " of ", filled, " was never written");
+      return fmt::format("slot {} of {} was never written", i, filled);
     } else {
-      return sentence("slot ", i, " holds ", slots[i], ", which ",
-                      matches(first) ? "is in the list too often" : "no thread offered");
+      return fmt::format("slot {} holds {}, which {}", i, slots[i],
+                         matches(first) ? "is in the list too often" : "no thread offered");
     }
   }
   for (std::size_t i = filled; i < slots.size(); ++i) {
     if (slots[i] != poison<unsigned>) {
-      return sentence("slot ", i, " holds ", slots[i], ", past the ",
-                      i < capacity ? "item count of " : "capacity of ",
-                      i < capacity ? filled : capacity);
+      return fmt::format("slot {} holds {}, past the {} of {}", i, slots[i],
+                         i < capacity ? "item count" : "capacity",
+                         i < capacity ? filled : capacity);
     }
   }
   return std::nullopt;

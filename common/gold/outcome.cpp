@@ -1,20 +1,18 @@
 #include "gold/outcome.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-
-#include "gold/sentence.hpp"
 
 namespace atomlab {
 namespace {
 
-template <class Number>
-std::string value_text(Number number) {
-  return gold::sentence(number);
-}
+std::string value_text(std::integral auto number) { return std::to_string(number); }
 
+// Nine digits tell any two floats apart.
 std::string value_text(double number) {
-  return std::isnan(number) ? "NaN" : gold::sentence(number);
+  return std::isnan(number) ? "NaN" : fmt::format("{:.9g}", number);
 }
 
 std::string value_text(const List& list) {
@@ -46,12 +44,12 @@ void Outcome::require(const Problem& problem, const std::string& subject) {
 void Outcome::require_equal(const std::string& subject, std::int64_t actual,
                             std::int64_t expected) {
   if (actual != expected) {
-    violations.push_back(gold::sentence(subject, " is ", actual, ", but gold says ", expected));
+    violations.push_back(fmt::format("{} is {}, but gold says {}", subject, actual, expected));
   }
 }
 
 void Outcome::reject_element(std::size_t index, std::int64_t value, const std::string& rule) {
-  violations.push_back(gold::sentence(rule, ", but number ", index, " has ", value));
+  violations.push_back(fmt::format("{}, but number {} has {}", rule, index, value));
 }
 
 }  // namespace atomlab

@@ -1,9 +1,9 @@
 #include "gold/serial_order.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
-
-#include "gold/sentence.hpp"
 
 namespace atomlab::gold {
 namespace {
@@ -58,8 +58,8 @@ Problem explain(std::int64_t initial, const std::vector<Transition>& transitions
 
   for (std::size_t i = 0; i < transitions.size(); ++i) {
     const auto blame = [&](const char* reason) {
-      return sentence("thread ", transitions[i].thread, " got ", transitions[i].before,
-                      " back, but ", reason, " (start ", initial, ", final ", final, ")");
+      return fmt::format("thread {} got {} back, but {} (start {}, final {})",
+                         transitions[i].thread, transitions[i].before, reason, initial, final);
     };
     if (!graph.connected(sources[i], start)) return blame("no order of the threads reaches it");
     if (arrivals[sources[i]] == 0) return blame("more threads got it than it was stored");
@@ -69,8 +69,8 @@ Problem explain(std::int64_t initial, const std::vector<Transition>& transitions
   // There is one more arrival than there are departures: that is where the walk ends.
   const std::int64_t end = graph.value(std::ranges::find(arrivals, 1U) - arrivals.begin());
   if (end == final) return std::nullopt;
-  return sentence("the final value is ", final, ", but the returned values lead from ", initial,
-                  " to ", end);
+  return fmt::format("the final value is {}, but the returned values lead from {} to {}", final,
+                     initial, end);
 }
 
 }  // namespace atomlab::gold
