@@ -54,7 +54,7 @@ TEST(Runner, JsonGivesEachOfTheEightVerdicts) {
     EXPECT_FALSE(json.contains("label"));
     EXPECT_EQ(result.failed(), json.at("verdict") == "fail");
   }
-  const Variant variant{.gold = [](const Run&) { return Facts{}; }};
+  const Variant variant{.gold = [](const auto&) { return Facts{}; }};
   EXPECT_EQ(json_of(predict_variant({}, variant, {}, "no GPU")).at("verdict"), "skipped");
 }
 
