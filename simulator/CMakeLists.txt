@@ -55,7 +55,7 @@ add_library(atomlab_sim_core STATIC $<TARGET_OBJECTS:atomlab_sim_cold>
   machine/async_copies.cpp machine/atomic_result.cpp machine/barriers.cpp machine/bitwise.cpp
   machine/circling.cpp machine/clusters.cpp machine/control.cpp machine/convert.cpp machine/events.cpp
   machine/floating.cpp machine/floats.cpp machine/hang_monitor.cpp machine/integer.cpp machine/machine.cpp
-  machine/memory.cpp machine/memory_model.cpp machine/narrow_floats.cpp machine/special.cpp
+  machine/address_space.cpp machine/load_store.cpp machine/memory.cpp machine/narrow_floats.cpp machine/special.cpp
   machine/stall_round.cpp machine/video.cpp
   checks/races/clock.cpp checks/races/copies_in_flight.cpp checks/races/detector.cpp checks/races/happens_before.cpp checks/races/history.cpp
   checks/races/mbarrier_use.cpp checks/races/proxy_fences.cpp checks/races/sequences.cpp checks/races/shadow.cpp

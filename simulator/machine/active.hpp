@@ -6,13 +6,13 @@
 
 namespace atomlab::sim {
 
-class MemoryModel;
+class LoadStoreUnit;
 
 // The lanes that are running one instruction, and all that its handler may touch.
 struct Active {
   const Launch& launch;
   const Events& events;
-  MemoryModel& memory;
+  LoadStoreUnit& memory;
   std::string& output;
   const Word& steps;
   std::vector<Block>& blocks;  // all that are running

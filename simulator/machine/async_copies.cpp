@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "machine/handlers.hpp"
-#include "machine/memory_model.hpp"
+#include "machine/load_store.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -43,7 +43,8 @@ Word generic_address(const Instruction& part, Word address) {
 // It is empty if the bytes are not all in one region, and the access to them will then fault.
 Copy::Side side_of(const Active& a, unsigned lane, Pc part, Word address, Word bytes) {
   address = generic_address(a.program().code[part], address);
-  const Region* region = bytes == 0 ? nullptr : a.memory.region_at(a.block, a.warp, lane, address);
+  const Region* region =
+      bytes == 0 ? nullptr : a.memory.address_space.region_at(a.block, a.warp, lane, address);
   if (region == nullptr) return {};
   const Word offset = region->owner ? address % window::shared_slot - window::shared_address(0)
                                     : address - region->base;
@@ -97,7 +98,7 @@ void claim_target(const Active& a, const Copies& copies, Mask claimants) {
     const Active part = at_part(a, copies[first_lane(lanes)].pc + claim_of_target, lanes);
     for_each_lane(lanes, [&](unsigned n) {
       const Word address = generic_address(*part.instruction, copies[n].to + at);
-      values[n] = a.memory.peek(a.block, a.warp, n, address, word_bytes).value_or(0);
+      values[n] = a.memory.address_space.peek(a.block, a.warp, n, address, word_bytes).value_or(0);
     });
     run_part(part, [&](unsigned n) { return copies[n].to + at; });
   });

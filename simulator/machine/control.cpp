@@ -8,7 +8,7 @@
 #include "machine/device_printf.hpp"
 #include "machine/handlers.hpp"
 #include "machine/hang_monitor.hpp"
-#include "machine/memory_model.hpp"
+#include "machine/load_store.hpp"
 
 namespace atomlab::sim {
 namespace {

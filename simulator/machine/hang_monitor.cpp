@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "machine/memory_model.hpp"
+#include "machine/load_store.hpp"
 #include "ptx/flow.hpp"
 
 namespace atomlab::sim {
@@ -44,13 +44,13 @@ void unpark(Warp& warp, unsigned lane) {
 
 // One thread's view of what it polls.
 struct Poller {
-  MemoryModel& memory;
+  LoadStoreUnit& memory;
   Block& block;
   Warp& warp;
   unsigned lane;
 
   Word value_now(const Watch& watch) const {
-    return memory.peek(block, warp, lane, watch.addresses[lane], watch.size)
+    return memory.address_space.peek(block, warp, lane, watch.addresses[lane], watch.size)
         .value_or(~watch.values[lane]);
   }
   bool sees_no_change(const Wait& wait) const {
@@ -140,7 +140,7 @@ void HangMonitor::leave_loops(const Program& program, Warp& warp, Mask lanes, Pc
   }
 }
 
-Mask HangMonitor::park_idle_lanes(MemoryModel& memory, Block& block, Warp& warp, Mask lanes,
+Mask HangMonitor::park_idle_lanes(LoadStoreUnit& memory, Block& block, Warp& warp, Mask lanes,
                                   std::uint32_t loop) {
   Wait& wait = wait_in(launch_->program, warp, loop);
   Mask idle = lanes & wait.lanes & ~(wait.must_pass | wait.giving_up | wait.overflowed);
@@ -191,7 +191,7 @@ void HangMonitor::note_work(const Active& a, Mask lanes) {
   }
 }
 
-void HangMonitor::wake(MemoryModel& memory, Block& block, Warp& warp) {
+void HangMonitor::wake(LoadStoreUnit& memory, Block& block, Warp& warp) {
   if (std::exchange(warp.writes_seen, memory.writes()) == memory.writes()) return;
   for_each_lane(warp.parked, [&](unsigned lane) {
     if (!Poller{memory, block, warp, lane}.sees_no_change(innermost_wait(warp, lane)))
@@ -203,7 +203,7 @@ bool HangMonitor::is_giving_up(const Warp& warp, unsigned lane) {
   return has_lane(warp.in_wait_loop, lane) && has_lane(innermost_wait(warp, lane).giving_up, lane);
 }
 
-Word HangMonitor::hash_threads(MemoryModel& memory, std::vector<Block>& blocks) const {
+Word HangMonitor::hash_threads(LoadStoreUnit& memory, std::vector<Block>& blocks) const {
   const Program& program = launch_->program;
   Word hash = ended_hash_;
   for (Block& block : blocks) {
@@ -238,7 +238,7 @@ Word HangMonitor::hash_threads(MemoryModel& memory, std::vector<Block>& blocks) 
   return hash;
 }
 
-Word HangMonitor::fingerprint(MemoryModel& memory, std::vector<Block>& blocks) const {
+Word HangMonitor::fingerprint(LoadStoreUnit& memory, std::vector<Block>& blocks) const {
   // Whether each waiting thread is about to park is part of the state. Otherwise an idle pass would
   // lead back to a state already seen, and a search would turn away just short of every stall.
   Word hash = hash_threads(memory, blocks);
@@ -260,7 +260,7 @@ Word HangMonitor::fingerprint(MemoryModel& memory, std::vector<Block>& blocks) c
   return mix(mix(mix(hash, round.has_stale_read()), round.reads_newest()), some_gave_up_);
 }
 
-Fault HangMonitor::fault_of(Fault::Kind kind, MemoryModel& memory, std::vector<Block>& blocks,
+Fault HangMonitor::fault_of(Fault::Kind kind, LoadStoreUnit& memory, std::vector<Block>& blocks,
                             const Lanes& lanes) const {
   Block& block = *std::ranges::find(blocks, lanes.block, &Block::index);
   Warp& warp = block.warps[lanes.warp];
@@ -280,11 +280,11 @@ Fault HangMonitor::fault_of(Fault::Kind kind, MemoryModel& memory, std::vector<B
   }
   if (awaited == nullptr) return fault;
   fault.address = awaited->addresses[lane];
-  fault.region = memory.region_at(block, warp, lane, fault.address);
+  fault.region = memory.address_space.region_at(block, warp, lane, fault.address);
   // If it waits on several cells that differ, nothing says which one holds it up.
   const auto differs = [&](Word address, Word value) {
     return address != fault.address && value != awaited->values[lane] &&
-           memory.region_at(block, warp, lane, address) == fault.region;
+           memory.address_space.region_at(block, warp, lane, address) == fault.region;
   };
   if (!awaits_any(launch_->program, block, lanes, differs)) fault.value = awaited->values[lane];
   return fault;
@@ -323,7 +323,7 @@ bool HangMonitor::is_sure_to_repeat(const StallRound& round, const std::vector<L
   return loops.empty();
 }
 
-bool HangMonitor::resolve_stall(MemoryModel& memory, std::vector<Block>& blocks,
+bool HangMonitor::resolve_stall(LoadStoreUnit& memory, std::vector<Block>& blocks,
                                 const Events& events, bool may_wait) {
   if (may_wait && !lanes_in(blocks, &Warp::at_dependency).empty()) return false;
   const Program& program = launch_->program;

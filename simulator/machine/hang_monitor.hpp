@@ -26,7 +26,7 @@ class HangMonitor {
 
   // Call at the top of a wait loop. Parks the lanes whose next pass would repeat their last, and
   // returns them.
-  Mask park_idle_lanes(MemoryModel& memory, Block& block, Warp& warp, Mask lanes,
+  Mask park_idle_lanes(LoadStoreUnit& memory, Block& block, Warp& warp, Mask lanes,
                        std::uint32_t loop);
   // The active lanes have polled these values, `offset` bytes after these addresses.
   static void watch(const Active& active, const Row& addresses, Word offset, const Row& values);
@@ -35,18 +35,18 @@ class HangMonitor {
   static void note_work(const Active& active, Mask lanes);
   // The lanes have come to `pc`, and so left the loops that do not hold it.
   static void leave_loops(const Program& program, Warp& warp, Mask lanes, Pc pc);
-  static void wake(MemoryModel& memory, Block& block, Warp& warp);
+  static void wake(LoadStoreUnit& memory, Block& block, Warp& warp);
   static bool is_giving_up(const Warp& warp, unsigned lane);
 
-  bool resolve_stall(MemoryModel& memory, std::vector<Block>& blocks, const Events& events,
+  bool resolve_stall(LoadStoreUnit& memory, std::vector<Block>& blocks, const Events& events,
                      bool may_wait);
   bool has_only_bounded_waits(const std::vector<Block>& blocks) const;
-  Word fingerprint(MemoryModel& memory, std::vector<Block>& blocks) const;
+  Word fingerprint(LoadStoreUnit& memory, std::vector<Block>& blocks) const;
   bool some_gave_up() const { return some_gave_up_; }
 
  private:
-  Word hash_threads(MemoryModel& memory, std::vector<Block>& blocks) const;
-  Fault fault_of(Fault::Kind kind, MemoryModel& memory, std::vector<Block>& blocks,
+  Word hash_threads(LoadStoreUnit& memory, std::vector<Block>& blocks) const;
+  Fault fault_of(Fault::Kind kind, LoadStoreUnit& memory, std::vector<Block>& blocks,
                  const Lanes& lanes) const;
 
   std::set<std::uint32_t> loops_at_work(const StallRound& round, const std::vector<Lanes>& parked,

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "machine/hang_monitor.hpp"
-#include "machine/memory_model.hpp"
+#include "machine/load_store.hpp"
 
 namespace atomlab::sim {
 
@@ -65,7 +65,7 @@ class Machine {
   StaleReads* weak_;
   StepStart step_start_;
   Events events_;
-  MemoryModel memory_;
+  LoadStoreUnit memory_;
   HangMonitor monitor_;
   std::vector<Block> blocks_;
   std::string output_;

@@ -2,7 +2,7 @@
 
 #include "machine/circling.hpp"
 #include "machine/handlers.hpp"
-#include "machine/memory_model.hpp"
+#include "machine/load_store.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -93,7 +93,7 @@ Handler handlers::test_space(const Instruction& /*i*/) {
   return [](Active& a) {
     const bool takes_others = a.instruction->name.ends_with("::cluster");
     each(a, [&](Word address) {
-      const Space space = a.memory.space_of(address);
+      const Space space = a.memory.address_space.space_of(address);
       const bool is_anothers =
           space == Space::shared &&
           (address & low_bits(32)) >= window::shared_slots * window::shared_slot;

@@ -66,7 +66,7 @@ struct Laps {
     std::vector<Row> registers;
     std::vector<Thread> threads;
   };
-  Word writes = 0;  // MemoryModel::writes() when the count began
+  Word writes = 0;  // LoadStoreUnit::writes() when the count began
   Word count = 0;
   Mark each;               // each lane, at its own first jump of this stretch
   Mark whole;              // all lanes, when the stretch began
@@ -93,7 +93,7 @@ struct Warp {
   Mask circling = 0;
   bool followed = false;  // a listener sets this, to be told of each instruction
   Laps laps;
-  Word writes_seen = 0;  // MemoryModel::writes() when the parked lanes were last looked at
+  Word writes_seen = 0;  // LoadStoreUnit::writes() when the parked lanes were last looked at
 
   Mask yielded = 0;  // these three are for the schedule's use
   unsigned passes = 0;

@@ -29,6 +29,7 @@ inline constexpr Word local = 2 * size;
 inline constexpr Word param = 3 * size;
 inline constexpr Word function = 4 * size;
 inline constexpr Word device = 5 * size;
+constexpr bool holds(Word base, Word address) { return address - base < size; }
 
 // Each __shared__ variable lies in the middle of a slot, so that running off one hits no other.
 inline constexpr Word shared_slot = 1 << 20;

@@ -29,8 +29,6 @@ void for_each_cell(unsigned sizes, Word address, Word bytes, Visit visit) {
   });
 }
 
-bool is_shared(Word address) { return address - window::shared < window::size; }
-
 Clock raised(Clock clock, ThreadId id, Clock::Time time) {
   if (time != 0) clock.raise(thread_key(id.block, id.thread), time);
   return clock;
@@ -307,7 +305,7 @@ void HappensBefore::write(const Access& access, unsigned lane) {
   };
   cell_sizes_ |= access.size;
   std::uint64_t sequence = 0;
-  if (!is_shared(address)) {
+  if (!window::holds(window::shared, address)) {
     Sequence& wide = cells_.change(cell, moment);
     if (wide.id == 0) wide.id = ++sequences_;
     wide.last_block = id.block;

@@ -266,7 +266,7 @@ void UndefinedValues::access_local(const Active& a, Mask lanes, WarpValues& valu
   const unsigned size = i.type.bytes();
   for_each_lane(i.space == Space::shared ? 0 : lanes, [&](unsigned lane) {
     const Word address = a.in(0)[lane] + i.offset;
-    for (std::size_t n = 0; n < i.elements() && address - window::local < window::size; ++n) {
+    for (std::size_t n = 0; n < i.elements() && window::holds(window::local, address); ++n) {
       if (i.op == Op::store)
         values.store_local(lane, address + n * size, size, values.get(i.in[1 + n], lane));
       if (i.op == Op::load)

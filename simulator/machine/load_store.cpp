@@ -1,15 +1,12 @@
-#include "machine/memory_model.hpp"
+#include "machine/load_store.hpp"
 
 #include "machine/atomic_result.hpp"
 #include "machine/circling.hpp"
-#include "machine/clusters.hpp"
 #include "machine/handlers.hpp"
 #include "machine/hang_monitor.hpp"
 
 namespace atomlab::sim {
 namespace {
-
-bool in_window(Word address, Word window_base) { return address - window_base < window::size; }
 
 // Whether other threads can change it.
 bool is_shared_data(const Region* region) {
@@ -29,92 +26,23 @@ Handler vectorised_access() {
 
 }  // namespace
 
-MemoryModel::MemoryModel(const Launch& launch, Memory& memory, StaleReads* weak)
-    : launch_(&launch),
+LoadStoreUnit::LoadStoreUnit(const Launch& launch, Memory& memory, StaleReads* weak)
+    : address_space(launch, memory),
+      launch_(&launch),
       memory_(&memory),
       weak_(weak),
       has_wait_loops_(
           launch.has_instruction([](const Instruction& i) { return i.wait_loop.has_value(); })) {}
 
-MemoryModel::Span MemoryModel::locate(Block& block, Warp& warp, unsigned lane, Word address) {
-  if (in_window(address, window::local)) {
-    auto& stack = warp.thread(lane).stack;
-    return {window::local, stack.size(), stack.data()};
-  }
-  if (in_window(address, window::param)) {
-    // Never written through: checked_span refuses a store to the parameters.
-    auto* parameters = const_cast<std::byte*>(launch_->parameters.data());
-    return {window::param, launch_->parameters.size(), parameters};
-  }
-  if (in_window(address, window::shared)) {
-    const Word slot = (address - window::shared) / window::shared_slot;
-    if (!launch_->distributed.empty()) {
-      const Region* region = distributed_region(*launch_, block.index, slot);
-      if (region == nullptr) return {};
-      return {window::shared + window::shared_address(slot), region->size, region->data, region};
-    }
-    if (slot >= launch_->shared.size() || launch_->shared[slot].name.empty()) return {};
-    const Region& region = launch_->shared[slot];
-    return {region.base, region.size, block.shared.data() + region.block_offset, &region};
-  }
-  if (latest_ == nullptr || !latest_->holds(address, 1)) latest_ = memory_->nearest(address);
-  if (latest_ == nullptr) return {};
-  return {latest_->base, latest_->freed ? 0 : latest_->size, latest_->data, latest_};
-}
-
-[[gnu::noinline]] MemoryModel::Span MemoryModel::checked_span(const Active& a, unsigned lane,
-                                                              Word address, std::size_t bytes) {
-  const Instruction& i = *a.instruction;
-  const Span span = locate(a.block, a.warp, lane, address);
-  const auto fail = [&](Fault::Kind kind, std::optional<Cause> cause = {}) {
-    const bool is_distributed = span.region != nullptr && span.region->owner;
-    a.events.stop({kind,
-                   {a.lane(lane)},
-                   cause,
-                   span.region,
-                   is_distributed ? address - span.base + span.region->base : address});
-  };
-  const bool is_local = span.base == window::local;
-  if (span.base == 0 && in_window(address, window::shared))
-    fail(Fault::out_of_bounds, Cause::outside_shared_memory);
-  if (span.base == 0) fail(Fault::invalid_address);
-  if (span.region != nullptr && span.region->freed) fail(Fault::freed);
-  if (!span.holds(address, bytes)) {
-    fail(Fault::out_of_bounds, is_local ? Cause::outside_local_memory : Cause::outside_parameters);
-  }
-  if (span.region != nullptr && span.region->owner && *span.region->owner != a.block.index) {
-    const auto owner = std::ranges::find(a.blocks, *span.region->owner, &Block::index);
-    if (owner == a.blocks.end() || owner->alive == 0)
-      fail(Fault::invalid_address, Cause::owner_has_exited);
-  }
-  if (i.op == Op::atomic && is_local) {
-    fail(Fault::invalid_address, Cause::atomic_on_local);
-  }
-  if (i.space == Space::global && address < window::device && address >= window::shared) {
-    fail(Fault::invalid_address, Cause::not_global_memory);
-  }
-  const bool read_only = span.base == window::param ||
-                         (span.region != nullptr && span.region->space == Space::constant);
-  if (i.writes_memory() && read_only) fail(Fault::invalid_address, Cause::read_only_memory);
-  return span;
-}
-
-Word MemoryModel::read(const Active& a, unsigned lane, Word address, unsigned size) {
-  const Span span = checked_span(a, lane, address, size);
+Word LoadStoreUnit::read(const Active& a, unsigned lane, Word address, unsigned size) {
+  const auto span = address_space.translate(a, lane, address, size);
   if (a.warp.followed) {
     for (Listener* listener : a.events.listeners()) listener->on_print(a, lane, address);
   }
   return load_bytes(span.data + (address - span.base), size);
 }
 
-std::optional<Word> MemoryModel::peek(Block& block, Warp& warp, unsigned lane, Word address,
-                                      unsigned size) {
-  const Span span = locate(block, warp, lane, address);
-  if (!span.holds(address, size)) return std::nullopt;
-  return load_bytes(span.data + (address - span.base), size);
-}
-
-Word MemoryModel::allocate(Word size) {
+Word LoadStoreUnit::allocate(Word size) {
   if (size == 0 ||
       size > launch_->heap_bytes - std::min(launch_->heap_bytes, memory_->heap_in_use()))
     return 0;
@@ -125,7 +53,7 @@ Word MemoryModel::allocate(Word size) {
   return region == nullptr ? 0 : region->base;
 }
 
-void MemoryModel::free(const Active& a, unsigned lane, Word address) {
+void LoadStoreUnit::free(const Active& a, unsigned lane, Word address) {
   if (address == 0) return;
   Region* region = memory_->nearest(address);
   if (region == nullptr || !region->on_heap || region->base != address || region->freed)
@@ -134,18 +62,7 @@ void MemoryModel::free(const Active& a, unsigned lane, Word address) {
   ++writes_;
 }
 
-Space MemoryModel::space_of(Word address) const {
-  switch (address / window::size * window::size) {
-    case window::shared: return Space::shared;
-    case window::local: return Space::local;
-    case window::param: return Space::param;
-    default:
-      const Region* region = memory_->nearest(address);
-      return region == nullptr ? Space::global : region->space;
-  }
-}
-
-[[gnu::noinline]] void MemoryModel::note_changes(const Active& a, const Access& access) {
+[[gnu::noinline]] void LoadStoreUnit::note_changes(const Active& a, const Access& access) {
   if (a.instruction->op == Op::store && (a.mask & a.warp.in_wait_loop) != 0 &&
       stores_as_work_ > 0) {
     --stores_as_work_;
@@ -164,8 +81,8 @@ Space MemoryModel::space_of(Word address) const {
 }
 
 // One element of an access has been made.
-[[gnu::always_inline]] inline void MemoryModel::report(const Active& a, const Row& addresses,
-                                                       const Access& access) {
+[[gnu::always_inline]] inline void LoadStoreUnit::report(const Active& a, const Row& addresses,
+                                                         const Access& access) {
   const Instruction& i = *a.instruction;
   if (!i.out.empty()) {
     for_all_lanes(a.mask, [&access, &result = a.out(access.element), widen = Widen(loaded_type(i))](
@@ -182,8 +99,8 @@ Space MemoryModel::space_of(Word address) const {
 // An atomic on a vector, or on 128 bits. Each lane makes all its elements before the next lane
 // begins. The listeners are told afterwards, an element at a time.
 template <class Data>
-[[gnu::noinline]] void MemoryModel::transfer_in_parts(const Active& a, const Row& addresses,
-                                                      Access& access, Data cell_of) {
+[[gnu::noinline]] void LoadStoreUnit::transfer_in_parts(const Active& a, const Row& addresses,
+                                                        Access& access, Data cell_of) {
   const Instruction& i = *a.instruction;
   const std::size_t size = access.size, elements = i.elements();
   std::vector<Row> before(elements), after(elements);
@@ -211,7 +128,7 @@ template <class Data>
 
 // Moves the data, once every address has been checked. cell_of(lane) is where its element is.
 template <class Data>
-void MemoryModel::transfer(const Active& a, const Row& addresses, Access& access, Data cell_of) {
+void LoadStoreUnit::transfer(const Active& a, const Row& addresses, Access& access, Data cell_of) {
   const Instruction& i = *a.instruction;
   const std::size_t elements = i.elements();
   if (i.op == Op::atomic && elements > 1) return transfer_in_parts(a, addresses, access, cell_of);
@@ -256,11 +173,11 @@ void MemoryModel::transfer(const Active& a, const Row& addresses, Access& access
 }
 
 // The lanes are in several spans, or may read stale values, or one of them is about to fault.
-[[gnu::noinline]] void MemoryModel::access_scattered(const Active& a, const Row& addresses,
-                                                     Access& access) {
+[[gnu::noinline]] void LoadStoreUnit::access_scattered(const Active& a, const Row& addresses,
+                                                       Access& access) {
   const std::size_t bytes = access.size * a.instruction->elements();
   std::array<std::byte*, warp_size> data{};
-  Span span;
+  AddressSpace::Span span;
   Mask local = 0;
   for_each_lane(a.mask, [&](unsigned lane) {
     const Word address = addresses[lane];
@@ -268,7 +185,7 @@ void MemoryModel::transfer(const Active& a, const Row& addresses, Access& access
       span.data = a.warp.threads[lane].stack.data();
       span.size = a.warp.threads[lane].stack.size();
     }
-    if (!span.holds(address, bytes)) span = checked_span(a, lane, address, bytes);
+    if (!span.holds(address, bytes)) span = address_space.translate(a, lane, address, bytes);
     if ((address & (bytes - 1)) != 0) {
       a.events.stop({Fault::misaligned, {a.lane(lane)}, {}, span.region, address});
     }
@@ -298,7 +215,7 @@ void MemoryModel::transfer(const Active& a, const Row& addresses, Access& access
   for (Listener* listener : a.events.listeners()) listener->on_local_access(a, local, addresses);
 }
 
-void MemoryModel::access(const Active& a) {
+void LoadStoreUnit::access(const Active& a) {
   const Instruction& i = *a.instruction;
   Access access;
   access.lanes = {a.block.index, a.warp.index, 0, a.pc};
@@ -321,7 +238,7 @@ void MemoryModel::access(const Active& a) {
 
   // Nearly always, the whole warp is inside the first lane's span.
   const unsigned first = first_lane(a.mask);
-  const Span span = checked_span(a, first, addresses[first], bytes);
+  const auto span = address_space.translate(a, first, addresses[first], bytes);
   Word outside = 0;  // in its top bit
   Word all_bits = 0;
   for_all_lanes(a.mask, [&, last = span.size - bytes](unsigned n) {

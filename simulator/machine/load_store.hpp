@@ -1,28 +1,20 @@
-// What an address means to a thread, and what its loads, stores and atomics do. Memory always
-// holds the newest values. Under weak memory, a read that misses some is given a copy to read.
+// Runs loads, stores and atomics, and counts the changes that they make. Memory always holds the
+// newest values. Under weak memory, a stale read is served from a copy of the older bytes.
 #pragma once
 
-#include <optional>
-
-#include "machine/active.hpp"
+#include "machine/address_space.hpp"
 #include "machine/stall_round.hpp"
 
 namespace atomlab::sim {
 
-class MemoryModel {
+class LoadStoreUnit {
  public:
-  MemoryModel(const Launch& launch, Memory& memory, StaleReads* weak);
+  LoadStoreUnit(const Launch& launch, Memory& memory, StaleReads* weak);
 
   // Runs a load, a store or an atomic, and tells the listeners. A bad address stops the kernel.
   void access(const Active& active);
   // A load for printf or assert, with the same checks. It is no Access.
   Word read(const Active& active, unsigned lane, Word address, unsigned size);
-  // What is there now, or nothing if the address is bad.
-  std::optional<Word> peek(Block& block, Warp& warp, unsigned lane, Word address, unsigned size);
-  const Region* region_at(Block& block, Warp& warp, unsigned lane, Word address) {
-    return locate(block, warp, lane, address).region;
-  }
-  Space space_of(Word address) const;
 
   // A kernel's malloc, which gives 0 if the heap is full, and its free.
   Word allocate(Word size);
@@ -37,22 +29,10 @@ class MemoryModel {
   // This follows those writes only if a thread can wait or there is a journal.
   Word hash() const { return hash_; }
 
+  AddressSpace address_space;
   StallRound round;  // the hang monitor begins it, and each access is noted while it is open
 
  private:
-  // Contiguous bytes of some space. `region` is null for a thread's stack and for parameters.
-  struct Span {
-    Word base = 0;
-    std::size_t size = 0;
-    std::byte* data = nullptr;
-    const Region* region = nullptr;
-    bool holds(Word address, std::size_t bytes) const {
-      return bytes <= size && address - base <= size - bytes;
-    }
-  };
-
-  Span locate(Block& block, Warp& warp, unsigned lane, Word address);
-  Span checked_span(const Active& active, unsigned lane, Word address, std::size_t bytes);
   void access_scattered(const Active& active, const Row& addresses, Access& access);
   template <class Data>
   void transfer(const Active& active, const Row& addresses, Access& access, Data cell_of);
@@ -64,7 +44,6 @@ class MemoryModel {
   const Launch* launch_;
   Memory* memory_;
   StaleReads* weak_;
-  const Region* latest_ = nullptr;  // the global region that was last looked up
   bool has_wait_loops_;
   Word stores_as_work_ = 1 << 14;  // that are left. An endless loop must be parked to be proved so
   Word writes_ = 0;
