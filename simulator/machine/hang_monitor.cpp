@@ -5,19 +5,12 @@
 #include <map>
 #include <utility>
 
-#include "machine/load_store.hpp"
 #include "ptx/flow.hpp"
 
 namespace atomlab::sim {
 namespace {
 
 constexpr unsigned max_watches = 64;
-
-// The lane must be in some wait loop.
-auto& innermost_wait(auto& warp, unsigned lane) {
-  return *std::find_if(warp.waits.rbegin(), warp.waits.rend(),
-                       [=](const Wait& wait) { return has_lane(wait.lanes, lane); });
-}
 
 Wait& wait_in(const Program& program, Warp& warp, std::uint32_t loop) {
   const auto known = std::ranges::find(warp.waits, loop, &Wait::loop);
@@ -41,24 +34,6 @@ void unpark(Warp& warp, unsigned lane) {
   warp.parked &= ~lane_bit(lane);
   innermost_wait(warp, lane).must_pass |= lane_bit(lane);
 }
-
-// One thread's view of what it polls.
-struct Poller {
-  LoadStoreUnit& memory;
-  Block& block;
-  Warp& warp;
-  unsigned lane;
-
-  Word value_now(const Watch& watch) const {
-    return memory.address_space.peek(block, warp, lane, watch.addresses[lane], watch.size)
-        .value_or(~watch.values[lane]);
-  }
-  bool sees_no_change(const Wait& wait) const {
-    return std::ranges::all_of(wait.watches, [&](const Watch& watch) {
-      return !has_lane(watch.lanes, lane) || value_now(watch) == watch.values[lane];
-    });
-  }
-};
 
 // One entry for each instruction at which lanes are in this state.
 std::vector<Lanes> lanes_in(const std::vector<Block>& blocks, Mask Warp::* state) {
@@ -144,7 +119,8 @@ Mask HangMonitor::park_idle_lanes(LoadStoreUnit& memory, Block& block, Warp& war
                                   std::uint32_t loop) {
   Wait& wait = wait_in(launch_->program, warp, loop);
   Mask idle = lanes & wait.lanes & ~(wait.must_pass | wait.giving_up | wait.overflowed);
-  if (const auto leave = at_work_.find(loop); leave != at_work_.end() && leave->second.left > 0) {
+  if (const auto leave = stalls_.at_work.find(loop);
+      leave != stalls_.at_work.end() && leave->second.left > 0) {
     --leave->second.left;
     idle = 0;
   }
@@ -201,63 +177,6 @@ void HangMonitor::wake(LoadStoreUnit& memory, Block& block, Warp& warp) {
 
 bool HangMonitor::is_giving_up(const Warp& warp, unsigned lane) {
   return has_lane(warp.in_wait_loop, lane) && has_lane(innermost_wait(warp, lane).giving_up, lane);
-}
-
-Word HangMonitor::hash_threads(LoadStoreUnit& memory, std::vector<Block>& blocks) const {
-  const Program& program = launch_->program;
-  Word hash = ended_hash_;
-  for (Block& block : blocks) {
-    for (const Barrier& barrier : block.barriers) hash = mix(hash, barrier.votes);
-    for (Warp& warp : block.warps) {
-      hash = mix(mix(hash, warp.alive), warp.runnable());
-      for_each_lane(warp.alive, [&](unsigned lane) {
-        hash = mix(hash, warp.pc[lane]);
-        const Wait* wait =
-            has_lane(warp.in_wait_loop, lane) ? &innermost_wait(warp, lane) : nullptr;
-        for (const auto row : program.live[warp.pc[lane]]) {
-          if (wait == nullptr ||
-              std::ranges::count(program.wait_loops[wait->loop].counters, row) == 0)
-            hash = mix(hash, warp.registers[row][lane]);
-        }
-        if (!warp.threads.empty()) {
-          for (const std::byte byte : warp.threads[lane].stack) hash = mix(hash, Word(byte));
-          hash = mix(hash, warp.threads[lane].copies.size());
-          for (const Frame& frame : warp.threads[lane].frames) {
-            hash = mix(hash, frame.call);
-            for (const Word saved : frame.registers) hash = mix(hash, saved);
-          }
-        }
-        if (wait == nullptr || !has_lane(warp.parked, lane)) return;
-        for (const Watch& watch : wait->watches) {  // a sum, since their order means nothing
-          if (has_lane(watch.lanes, lane))
-            hash += mix(watch.addresses[lane], Poller{memory, block, warp, lane}.value_now(watch));
-        }
-      });
-    }
-  }
-  return hash;
-}
-
-Word HangMonitor::fingerprint(LoadStoreUnit& memory, std::vector<Block>& blocks) const {
-  // Whether each waiting thread is about to park is part of the state. Otherwise an idle pass would
-  // lead back to a state already seen, and a search would turn away just short of every stall.
-  Word hash = hash_threads(memory, blocks);
-  for (Block& block : blocks) {
-    for (Warp& warp : block.warps) {
-      hash = mix(hash, warp.in_wait_loop);
-      for (const Wait& wait : warp.waits) {
-        if (wait.lanes != 0) hash = mix(mix(hash, wait.must_pass), wait.giving_up);
-        for_each_lane(wait.lanes, [&](unsigned lane) {
-          for (const Row& steering : wait.steering) hash = mix(hash, steering[lane]);
-          hash = mix(hash, Poller{memory, block, warp, lane}.sees_no_change(wait));
-        });
-      }
-    }
-  }
-  hash = mix(mix(hash, memory.hash()), last_stall_.value_or(0));
-  for (const auto& [loop, passes] : at_work_) hash = mix(mix(hash, loop), passes.left);
-  const StallRound& round = memory.round;
-  return mix(mix(mix(hash, round.has_stale_read()), round.reads_newest()), some_gave_up_);
 }
 
 Fault HangMonitor::fault_of(Fault::Kind kind, LoadStoreUnit& memory, std::vector<Block>& blocks,
@@ -317,22 +236,20 @@ bool HangMonitor::is_sure_to_repeat(const StallRound& round, const std::vector<L
                                     bool some_circle) {
   const std::set<std::uint32_t> loops = loops_at_work(round, parked, some_circle);
   for (const std::uint32_t loop : loops) {
-    FreePasses& passes = at_work_[loop];
+    FreePasses& passes = stalls_.at_work[loop];
     passes.left = passes.granted *= 2;
   }
   return loops.empty();
 }
 
 bool HangMonitor::resolve_stall(LoadStoreUnit& memory, std::vector<Block>& blocks,
-                                const Events& events, bool may_wait) {
-  if (may_wait && !lanes_in(blocks, &Warp::at_dependency).empty()) return false;
+                                const Events& events, Word state, bool may_wait) {
   const Program& program = launch_->program;
   const std::vector<Lanes> parked = lanes_in(blocks, &Warp::parked);
   const std::vector<Lanes> circling = lanes_in(blocks, &Warp::circling);
   if (parked.empty() && circling.empty()) events.stop(deadlock_of(blocks));
 
-  const Word state = hash_threads(memory, blocks);  // the round knows what memory has changed
-  const bool is_the_same = std::exchange(last_stall_, state) == state;
+  const bool is_the_same = std::exchange(stalls_.last, state) == state;
   // A store becomes visible in the end, so a round that missed one is made again with none missed.
   const bool has_missed = is_the_same && memory.round.has_stale_read();
   const StallRound round = std::exchange(memory.round, StallRound(has_missed));
@@ -356,7 +273,7 @@ bool HangMonitor::resolve_stall(LoadStoreUnit& memory, std::vector<Block>& block
     for (const Lanes& lanes : parked) {
       if (gives_up(lanes)) events.report(fault_of(Fault::gives_up, memory, blocks, lanes));
     }
-    some_gave_up_ = true;
+    stalls_.some_gave_up = true;
     memory.round = {};  // not all the parked threads go round
   }
   unpark_all(program, blocks, repeats);

@@ -7,22 +7,48 @@
 #pragma once
 
 #include <map>
-#include <set>
-
 #include <optional>
+#include <set>
 #include <vector>
 
-#include "machine/active.hpp"
-#include "machine/stall_round.hpp"
+#include "machine/load_store.hpp"
 
 namespace atomlab::sim {
 
+// One thread's view of what it polls.
+struct Poller {
+  LoadStoreUnit& memory;
+  Block& block;
+  Warp& warp;
+  unsigned lane;
+
+  Word value_now(const Watch& watch) const {
+    return memory.address_space.peek(block, warp, lane, watch.addresses[lane], watch.size)
+        .value_or(~watch.values[lane]);
+  }
+  bool sees_no_change(const Wait& wait) const {
+    return std::ranges::all_of(wait.watches, [&](const Watch& watch) {
+      return !has_lane(watch.lanes, lane) || value_now(watch) == watch.values[lane];
+    });
+  }
+};
+
 class HangMonitor {
  public:
+  // The passes that a loop at work may make before its threads are parked again.
+  struct FreePasses {
+    Word granted = 32;
+    Word left = 0;
+  };
+  struct Stalls {
+    std::optional<Word> last;                     // the hash of the threads at the latest stall
+    std::map<std::uint32_t, FreePasses> at_work;  // by loop
+    bool some_gave_up = false;
+  };
+
   explicit HangMonitor(const Launch& launch) : launch_(&launch) {}
 
   void note_start() { ++started_; }
-  void note_end(std::uint32_t block) { ended_hash_ += mix(0, block); }
 
   // Call at the top of a wait loop. Parks the lanes whose next pass would repeat their last, and
   // returns them.
@@ -38,14 +64,13 @@ class HangMonitor {
   static void wake(LoadStoreUnit& memory, Block& block, Warp& warp);
   static bool is_giving_up(const Warp& warp, unsigned lane);
 
+  // `state` is a hash of the threads. The stall round knows what has changed in memory.
   bool resolve_stall(LoadStoreUnit& memory, std::vector<Block>& blocks, const Events& events,
-                     bool may_wait);
+                     Word state, bool may_wait);
   bool has_only_bounded_waits(const std::vector<Block>& blocks) const;
-  Word fingerprint(LoadStoreUnit& memory, std::vector<Block>& blocks) const;
-  bool some_gave_up() const { return some_gave_up_; }
+  const Stalls& stalls() const { return stalls_; }
 
  private:
-  Word hash_threads(LoadStoreUnit& memory, std::vector<Block>& blocks) const;
   Fault fault_of(Fault::Kind kind, LoadStoreUnit& memory, std::vector<Block>& blocks,
                  const Lanes& lanes) const;
 
@@ -54,18 +79,9 @@ class HangMonitor {
   bool is_sure_to_repeat(const StallRound& round, const std::vector<Lanes>& parked,
                          bool some_circle);
 
-  // Those that a loop at work may make before its threads are parked again.
-  struct FreePasses {
-    Word granted = 32;
-    Word left = 0;
-  };
-
   const Launch* launch_;
-  std::map<std::uint32_t, FreePasses> at_work_;  // by loop
   Word started_ = 0;
-  Word ended_hash_ = 0;
-  std::optional<Word> last_stall_;
-  bool some_gave_up_ = false;
+  Stalls stalls_;
 };
 
 }  // namespace atomlab::sim

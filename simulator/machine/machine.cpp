@@ -50,7 +50,7 @@ void Machine::start_block(std::uint32_t index) {
 std::size_t Machine::retire_blocks() {
   return std::erase_if(blocks_, [&](const Block& block) {
     if (block.alive > 0) return false;
-    monitor_.note_end(block.index);
+    ended_hash_ += mix(0, block.index);
     for (Listener* listener : events_.listeners()) listener->on_block_end(block.index);
     return true;
   });
@@ -108,15 +108,18 @@ void Machine::enforce_limits(Pc pc) {
   next_look_at_limits_ = std::min(steps_ + steps_between_looks_at_the_time, launch_->max_steps);
 }
 
+bool Machine::resolve_stall(bool may_wait) {
+  const auto awaits_predecessor = [](const Block& block) {
+    return std::ranges::any_of(block.warps, [](const Warp& w) { return w.at_dependency != 0; });
+  };
+  if (may_wait && std::ranges::any_of(blocks_, awaits_predecessor)) return false;
+  return monitor_.resolve_stall(memory_, blocks_, events_, hash_threads(), may_wait);
+}
+
 bool Machine::is_at_choice(const Warp& warp, unsigned lane) const {
   const Instruction& i = launch_->program.code[warp.pc[lane]];
   if (!i.leaves_wait && HangMonitor::is_giving_up(warp, lane)) return false;
   return i.may_touch_shared_data() || i.op == Op::call;
-}
-
-Word Machine::fingerprint() {
-  const Word hash = mix(monitor_.fingerprint(memory_, blocks_), std::hash<std::string>{}(output_));
-  return weak_ != nullptr ? mix(hash, weak_->fingerprint()) : hash;
 }
 
 }  // namespace atomlab::sim

@@ -39,9 +39,7 @@ class Machine {
   // For when no lane can run and no block can start. Either makes some runnable, or stops the
   // kernel. One that `may_wait` for a write from outside does neither in the end, and returns
   // false.
-  bool resolve_stall(bool may_wait = false) {
-    return monitor_.resolve_stall(memory_, blocks_, events_, may_wait);
-  }
+  bool resolve_stall(bool may_wait = false);
   void expect_outside_writes() { memory_.expect_outside_writes(); }
   Word own_writes() const { return memory_.own_writes(); }
   bool has_only_bounded_waits() const { return monitor_.has_only_bounded_waits(blocks_); }
@@ -56,10 +54,11 @@ class Machine {
 
   Word steps() const { return steps_; }
   const std::string& output() const { return output_; }
-  bool some_gave_up() const { return monitor_.some_gave_up(); }
+  bool some_gave_up() const { return monitor_.stalls().some_gave_up; }
 
  private:
   void enforce_limits(Pc pc);
+  Word hash_threads();
 
   const Launch* launch_;
   StaleReads* weak_;
@@ -69,6 +68,7 @@ class Machine {
   HangMonitor monitor_;
   std::vector<Block> blocks_;
   std::string output_;
+  Word ended_hash_ = 0;  // of the set of blocks that have ended
   Word steps_ = 0;
   Word next_look_at_limits_ = 0;
 };

@@ -114,6 +114,12 @@ struct Warp {
   }
 };
 
+// The lane must be in some wait loop.
+inline auto& innermost_wait(auto& warp, unsigned lane) {
+  return *std::find_if(warp.waits.rbegin(), warp.waits.rend(),
+                       [=](const Wait& wait) { return has_lane(wait.lanes, lane); });
+}
+
 // A barrier that some threads have reached.
 struct Barrier {
   Word id;
