@@ -123,11 +123,11 @@ void FaultExplainer::on_fault(const Fault& fault) {
   const Lanes& lanes = fault.where[0];
   if (Diagnosis& found = finding.diagnosis;
       found.cause == Cause::never_unlocked && found.cell && recent_.is_listening()) {
-    const Deed wait{.thread = lanes.first(),
-                    .step = no_moment,
-                    .region = fault.region,
-                    .offset = static_cast<std::uint32_t>(found.cell->offset),
-                    .size = found.cell->size};
+    const LaneAccess wait{.thread = lanes.first(),
+                          .step = no_moment,
+                          .region = fault.region,
+                          .offset = static_cast<std::uint32_t>(found.cell->offset),
+                          .size = found.cell->size};
     if (!recent_.claims_held(wait).empty()) found.cause = Cause::lock_order;
   }
   if (finding.diagnosis.kind() == FindingKind::hang)

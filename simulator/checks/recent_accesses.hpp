@@ -14,7 +14,7 @@
 namespace atomlab::sim {
 
 // One thread's access.
-struct Deed {
+struct LaneAccess {
   Pc pc = 0;
   ThreadId thread;
   Word step = 0;
@@ -25,13 +25,13 @@ struct Deed {
   bool changed = false;  // the value
   bool is_stale = false;
 
-  bool overlaps(const Deed& other) const {
+  bool overlaps(const LaneAccess& other) const {
     return region == other.region && offset < Word{other.offset} + other.size &&
            other.offset < Word{offset} + size &&
            (region->space != Space::shared || thread.block == other.thread.block);
   }
   // By program order, or through a barrier.
-  bool leads_to(const Deed& later) const {
+  bool leads_to(const LaneAccess& later) const {
     return step < later.step && thread.block == later.thread.block &&
            (thread == later.thread || barriers < later.barriers);
   }
@@ -49,18 +49,18 @@ class RecentAccesses : public Listener {
   void on_block_end(std::uint32_t block) override { barriers_.erase(block); }
 
   bool is_listening() const { return launch_ != nullptr; }
-  Deed deed_of(const Access& access, unsigned lane);
+  LaneAccess lane_access(const Access& access, unsigned lane);
   // That thread's latest access to the same bytes from this place in the source, if all that has
   // happened since then is still kept.
-  std::optional<Deed> find_before(const Deed& later, Pc place, ThreadId thread) const;
+  std::optional<LaneAccess> find_before(const LaneAccess& later, Pc place, ThreadId thread) const;
   // Where its thread had loaded the same bytes, since it last wrote them.
-  std::set<Pc> reads_before(const Deed& write) const;
+  std::set<Pc> reads_before(const LaneAccess& write) const;
   // The atomics by which its thread took a lock or a slot, and has not given it back.
-  std::vector<Deed> claims_held(const Deed& deed);
+  std::vector<LaneAccess> claims_held(const LaneAccess& access);
   // The last that the loser saw of one of these claims, which are another's, is that it was taken.
-  bool has_lost_claim(const Deed& loser, const std::vector<Deed>& claims) const;
+  bool has_lost_claim(const LaneAccess& loser, const std::vector<LaneAccess>& claims) const;
   // The atomic that was meant to order the two, if one of its ends falls short.
-  std::optional<Link> link_between(const Deed& earlier, const Deed& later);
+  std::optional<Link> link_between(const LaneAccess& earlier, const LaneAccess& later);
 
  private:
   struct Entry {
@@ -82,12 +82,13 @@ class RecentAccesses : public Listener {
   Entry& add(Kind kind);
   // The newest first: what this block did, in the steps after `from` and up to `to`.
   template <class Wanted>
-  std::vector<Deed> deeds(std::initializer_list<Kind> among, std::uint32_t block, Word from,
-                          Word to, Wanted wanted, std::size_t most = ~std::size_t{0}) const;
+  std::vector<LaneAccess> find_all(std::initializer_list<Kind> among, std::uint32_t block,
+                                   Word from, Word to, Wanted wanted,
+                                   std::size_t most = ~std::size_t{0}) const;
   const Instruction& at(Pc pc) const { return launch_->program.code[pc]; }
-  bool may_wait(const Deed& read);
-  Missing lack_of(const Deed& atomic, bool (*orders)(Order), const Deed& from, const Deed& to,
-                  bool across) const;
+  bool may_wait(const LaneAccess& read);
+  Missing missing_at(const LaneAccess& atomic, bool (*orders)(Order), const LaneAccess& from,
+                     const LaneAccess& to, bool across) const;
 
   const Launch* launch_ = nullptr;
   std::array<Ring, kinds> rings_;

@@ -52,7 +52,7 @@ Copy::Side side_of(const Active& a, unsigned lane, Pc part, Word address, Word b
   return {region, offset, bytes, part};
 }
 
-void tell_of_copy(const Active& a, unsigned lane, Copy::Side source, Copy::Side target) {
+void notify_copy(const Active& a, unsigned lane, Copy::Side source, Copy::Side target) {
   const Copy copy{a.lanes().thread(lane), a.pc, source, target};
   for (Listener* listener : a.events.listeners()) listener->on_copy(copy);
 }
@@ -161,8 +161,8 @@ void issue_copy(Active& a) {
   const bool has_barrier = a.instruction->mode == Mode::arrive;
   for_each_lane(a.mask, [&](unsigned lane) {
     const AsyncCopy& copy = copies[lane];
-    tell_of_copy(a, lane, side_of(a, lane, a.pc + read_part, copy.from, copy.bytes_to_read),
-                 side_of(a, lane, a.pc + write_part, copy.to, copy.bytes));
+    notify_copy(a, lane, side_of(a, lane, a.pc + read_part, copy.from, copy.bytes_to_read),
+                side_of(a, lane, a.pc + write_part, copy.to, copy.bytes));
     if (!has_barrier) return a.warp.thread(lane).copies.push_back(copy);
     move_data(a, copies, lane_bit(lane));
     const Active signal = at_part(a, a.pc + signal_part, lane_bit(lane));
@@ -200,7 +200,7 @@ Handler handlers::async_store(const Instruction& /*i*/) {
     for_each_lane(a.mask, [&](unsigned lane) {
       const Active write = at_part(a, a.pc + 1, lane_bit(lane));
       const Word bytes = write.instruction->type.bytes() * write.instruction->elements();
-      tell_of_copy(a, lane, {}, side_of(a, lane, write.pc, a.in(0)[lane], bytes));
+      notify_copy(a, lane, {}, side_of(a, lane, write.pc, a.in(0)[lane], bytes));
       a.memory.access(write);
       a.memory.access(at_part(a, a.pc + 2, lane_bit(lane)));
     });

@@ -119,11 +119,11 @@ void exchange(const Active& a, Mask group) {
   // A shuffle from a lane outside the group is undefined. Here it gets that lane's register.
   const Instruction& leading = a.instruction_of(first_lane(group));
   Row offered = a.row(leading.in[0]);
-  Mask ayes = 0;
+  Mask ballot = 0;
   for_each_lane(group, [&](unsigned lane) {
     if (leading.op == Op::elect) return;
     offered[lane] = extend(a.row(a.instruction_of(lane).in[0])[lane], leading.type);
-    ayes |= Mask(offered[lane] & 1) << lane;
+    ballot |= Mask(offered[lane] & 1) << lane;
   });
 
   Row sources{};
@@ -158,10 +158,10 @@ void exchange(const Active& a, Mask group) {
       flag = value == group;
       if (i.mode == Mode::all && !flag) value = 0;
     } else {
-      value = i.mode == Mode::ballot ? ayes
-              : i.mode == Mode::all  ? ayes == group
-              : i.mode == Mode::any  ? ayes != 0
-                                     : ayes == group || ayes == 0;
+      value = i.mode == Mode::ballot ? ballot
+              : i.mode == Mode::all  ? ballot == group
+              : i.mode == Mode::any  ? ballot != 0
+                                     : ballot == group || ballot == 0;
     }
     warp.registers[i.out[0].row][lane] = value;
     if (i.out.size() > 1) warp.registers[i.out[1].row][lane] = flag;

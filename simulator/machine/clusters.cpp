@@ -9,12 +9,12 @@ namespace atomlab::sim {
 namespace {
 
 // Which block of the cluster a slot shows, and which of the kernel's variables.
-struct Showing {
+struct SlotTarget {
   Word rank;
   Word variable;
 };
 
-Showing shown_in(const Launch& launch, std::uint32_t block, Word slot) {
+SlotTarget target_of(const Launch& launch, std::uint32_t block, Word slot) {
   if (slot >= window::shared_slots) {
     return {(slot - window::shared_slots) / window::slots_per_rank, slot % window::slots_per_rank};
   }
@@ -24,7 +24,7 @@ Showing shown_in(const Launch& launch, std::uint32_t block, Word slot) {
 
 Word slot_of(Word address) { return (address & low_bits(32)) / window::shared_slot; }
 
-void tell_of_cluster(const Active& a, const Lanes& lanes, ClusterStep step) {
+void notify_cluster_barrier(const Active& a, const Lanes& lanes, ClusterStep step) {
   for (Listener* listener : a.events.listeners()) listener->on_cluster_barrier(lanes, step);
 }
 
@@ -34,7 +34,7 @@ void pass_cluster_barrier(const Active& a, const Block& block, Warp& warp, Mask 
   while (lanes != 0) {
     const Pc pc = warp.pc[first_lane(lanes)];
     const Mask together = warp.lanes_at(pc, lanes);
-    tell_of_cluster(a, {block.index, warp.index, together, pc}, ClusterStep::wait);
+    notify_cluster_barrier(a, {block.index, warp.index, together, pc}, ClusterStep::wait);
     warp.move(together, pc + 1);
     lanes &= ~together;
   }
@@ -69,7 +69,7 @@ void distribute_shared_memory(Launch& launch, Memory& memory, std::size_t max_by
 }
 
 const Region* distributed_region(const Launch& launch, std::uint32_t block, Word slot) {
-  const auto [rank, variable] = shown_in(launch, block, slot);
+  const auto [rank, variable] = target_of(launch, block, slot);
   const std::size_t variables = launch.shared_slots.size();
   if (rank >= launch.cluster.count() || variable >= variables) return nullptr;
   return launch.distributed[launch.block_in(launch.cluster_of(block), rank) * variables + variable];
@@ -89,7 +89,7 @@ void open_cluster_barrier(const Active& a) {
   }
   if (members.empty()) return;
 
-  tell_of_cluster(a, a.lanes(), ClusterStep::open);
+  notify_cluster_barrier(a, a.lanes(), ClusterStep::open);
   for (Block* block : members) {
     for (Warp& warp : block->warps) {
       warp.cluster_released |= std::exchange(warp.cluster_arrived, 0);
@@ -106,7 +106,7 @@ Handler handlers::cluster_barrier(const Instruction& i) {
       a.warp.laps.met_in_block |= a.mask;
       a.warp.cluster_arrived |= a.mask;
       a.warp.move(a.mask, a.pc + 1);
-      tell_of_cluster(a, a.lanes(), ClusterStep::arrive);
+      notify_cluster_barrier(a, a.lanes(), ClusterStep::arrive);
       open_cluster_barrier(a);
     };
   }
@@ -120,7 +120,7 @@ Handler handlers::cluster_barrier(const Instruction& i) {
 Handler handlers::map_rank(const Instruction& /*i*/) {
   return [](Active& a) {
     each(a, [&](Word address, Word rank) {
-      const auto [from, variable] = shown_in(a.launch, a.block.index, slot_of(address));
+      const auto [from, variable] = target_of(a.launch, a.block.index, slot_of(address));
       rank &= low_bits(32);
       if (rank == from) return address;
       const bool exists =
@@ -136,7 +136,8 @@ Handler handlers::map_rank(const Instruction& /*i*/) {
 
 Handler handlers::rank_of(const Instruction& /*i*/) {
   return [](Active& a) {
-    each(a, [&](Word address) { return shown_in(a.launch, a.block.index, slot_of(address)).rank; });
+    each(a,
+         [&](Word address) { return target_of(a.launch, a.block.index, slot_of(address)).rank; });
   };
 }
 

@@ -33,7 +33,7 @@ class Journal {
 
  private:
   void swap_with_memory(Memory::Undo& store) {
-    if (store.size == 0) return memory_.turn_over_on_heap(store.region->base);
+    if (store.size == 0) return memory_.toggle_freed(store.region->base);
     std::byte* const cell = store.region->data + store.offset;
     store_bytes(cell, store.size, std::exchange(store.before, load_bytes(cell, store.size)));
   }

@@ -7,7 +7,7 @@
 namespace atomlab::sim {
 namespace {
 
-constexpr Word steps_between_looks_at_the_time = 4096;
+constexpr Word steps_between_limit_checks = 4096;
 
 }  // namespace
 
@@ -66,7 +66,7 @@ bool Machine::step(Block& block, Warp& warp, Mask lanes) {
 
   Active a{*launch_, events_, memory_, output_, steps_, blocks_, block, warp};
   for (bool goes_on = true; goes_on; ++pc, goes_on = (++i)->starts_step < step_start_) {
-    if (++steps_ > next_look_at_limits_) enforce_limits(pc);
+    if (++steps_ > next_limit_check_) enforce_limits(pc);
     a.mask = lanes;
     a.pc = pc;
     a.instruction = i;
@@ -101,11 +101,11 @@ void Machine::enforce_limits(Pc pc) {
                        " steps without ending, and is not provably stuck",
                    Limit::steps);
   }
-  if (next_look_at_limits_ != 0 && launch_->deadline.has_passed()) {
+  if (next_limit_check_ != 0 && launch_->deadline.has_passed()) {
     const auto [reason, limit] = launch_->deadline.refusal("the program");
     events_.refuse(pc, "was running, and " + reason, limit);
   }
-  next_look_at_limits_ = std::min(steps_ + steps_between_looks_at_the_time, launch_->max_steps);
+  next_limit_check_ = std::min(steps_ + steps_between_limit_checks, launch_->max_steps);
 }
 
 bool Machine::resolve_stall(bool may_wait) {

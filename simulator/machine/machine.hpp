@@ -70,7 +70,7 @@ class Machine {
   std::string output_;
   Word ended_hash_ = 0;  // of the set of blocks that have ended
   Word steps_ = 0;
-  Word next_look_at_limits_ = 0;
+  Word next_limit_check_ = 0;
 };
 
 }  // namespace atomlab::sim

@@ -85,11 +85,11 @@ Region* Memory::allocate_on_heap(std::size_t size) {
 }
 
 void Memory::free_on_heap(Region& region) {
-  turn_over_on_heap(region.base);
+  toggle_freed(region.base);
   if (journal != nullptr) journal->push_back({&region});
 }
 
-void Memory::turn_over_on_heap(Word base) {
+void Memory::toggle_freed(Word base) {
   Region& region = allocations_.at(base).region;
   region.freed = !region.freed;
   heap_in_use_ += region.freed ? -region.size : region.size;
@@ -98,7 +98,7 @@ void Memory::turn_over_on_heap(Word base) {
 
 void Memory::clear_heap() {
   for (auto& [base, allocation] : allocations_) {
-    if (allocation.region.on_heap && !allocation.region.freed) turn_over_on_heap(base);
+    if (allocation.region.on_heap && !allocation.region.freed) toggle_freed(base);
   }
   heap_allocations_ = 0;
 }

@@ -55,7 +55,7 @@ class Memory {
   // A kernel's malloc and free. These can be undone, so the bytes stay until the launch is over.
   Region* allocate_on_heap(std::size_t size);
   void free_on_heap(Region& region);
-  void turn_over_on_heap(Word base);  // from allocated to freed, or back
+  void toggle_freed(Word base);  // from allocated to freed, or back
   std::vector<Region*> take_freed_on_heap();
   void clear_heap();
   std::size_t heap_in_use() const { return heap_in_use_; }

@@ -38,7 +38,7 @@ void StallRound::note(const Active& a, const Row& addresses, const Access& acces
     const Word place = is_shared_data ? place_of(access, lane)
                                       : addresses[lane] + Word{access.element} * access.size;
     for (Word word = place / 4; word * 4 < place + access.size; ++word) {
-      touches_.insert({word, a.pc, wait->loop, is_shared_data});
+      accesses_.insert({word, a.pc, wait->loop, is_shared_data});
       if (access.writes)
         drift_[word] += mix(place, access.after[lane]) - mix(place, access.before[lane]);
     }
@@ -46,8 +46,8 @@ void StallRound::note(const Active& a, const Row& addresses, const Access& acces
 }
 
 bool StallRound::has_only_watched_reads(const Program& program) const {
-  return std::ranges::all_of(touches_, [&](const Touch& touch) {
-    const Instruction& i = program.code[touch.pc];
+  return std::ranges::all_of(accesses_, [&](const WordAccess& access) {
+    const Instruction& i = program.code[access.pc];
     return i.polled || i.writes_memory() || i.order == Order::plain;
   });
 }
@@ -56,30 +56,30 @@ std::set<std::uint32_t> StallRound::loops_that_advance(const Program& program,
                                                        bool others_read) const {
   std::map<std::uint32_t, DataFlow> flows;
   std::set<Pc> counted;  // the instructions whose values may differ from round to round
-  for (const Touch& touch : touches_) {
-    if (flows.contains(touch.loop)) continue;
-    const WaitLoop& loop = program.wait_loops[touch.loop];
+  for (const WordAccess& access : accesses_) {
+    if (flows.contains(access.loop)) continue;
+    const WaitLoop& loop = program.wait_loops[access.loop];
     const std::set<Pc> body(loop.body.begin(), loop.body.end());
     counted.merge(
-        fed_by_counts(program, loop, flows.try_emplace(touch.loop, program, body).first->second));
+        fed_by_counts(program, loop, flows.try_emplace(access.loop, program, body).first->second));
   }
 
   std::map<Word, std::set<std::uint32_t>> counters;  // cells, and the loops that count in them
   std::set<std::uint32_t> advancing;
   for (std::size_t known = ~std::size_t{0};
        std::exchange(known, counted.size()) != counted.size();) {
-    for (const Touch& touch : touches_) {
-      const Instruction& i = program.code[touch.pc];
-      if (i.writes_memory() && (counted.contains(touch.pc) || drift_.at(touch.word) != 0))
-        counters[touch.word].insert(touch.loop);
+    for (const WordAccess& access : accesses_) {
+      const Instruction& i = program.code[access.pc];
+      if (i.writes_memory() && (counted.contains(access.pc) || drift_.at(access.word) != 0))
+        counters[access.word].insert(access.loop);
     }
-    for (const Touch& touch : touches_) {
-      const Instruction& i = program.code[touch.pc];
-      const auto counter = counters.find(touch.word);
+    for (const WordAccess& access : accesses_) {
+      const Instruction& i = program.code[access.pc];
+      const auto counter = counters.find(access.word);
       if (counter == counters.end()) continue;
       if (i.polled || others_read) advancing.insert(counter->second.begin(), counter->second.end());
-      if (i.reads_memory() && !counted.contains(touch.pc))
-        counted.merge(flows.at(touch.loop).forward({touch.pc}));
+      if (i.reads_memory() && !counted.contains(access.pc))
+        counted.merge(flows.at(access.loop).forward({access.pc}));
     }
   }
   return advancing;
@@ -90,14 +90,14 @@ bool StallRound::has_worked(const Program& program, std::uint32_t number) const 
   const std::set<Pc> body(loop.body.begin(), loop.body.end());
   const std::set<Pc> tested = DataFlow(program, body).backward({loop.test});
   std::set<Word> polled;
-  for (const Touch& touch : touches_) {
-    if (program.code[touch.pc].polled) polled.insert(touch.word);
+  for (const WordAccess& access : accesses_) {
+    if (program.code[access.pc].polled) polled.insert(access.word);
   }
-  return std::ranges::any_of(touches_, [&](const Touch& touch) {
-    const Instruction& i = program.code[touch.pc];
-    if (!touch.is_shared_data || !body.contains(touch.pc)) return false;
-    return i.writes_memory() ? !polled.contains(touch.word)
-                             : i.order == Order::plain && !tested.contains(touch.pc);
+  return std::ranges::any_of(accesses_, [&](const WordAccess& access) {
+    const Instruction& i = program.code[access.pc];
+    if (!access.is_shared_data || !body.contains(access.pc)) return false;
+    return i.writes_memory() ? !polled.contains(access.word)
+                             : i.order == Order::plain && !tested.contains(access.pc);
   });
 }
 

@@ -37,15 +37,15 @@ class StallRound {
   bool has_worked(const Program& program, std::uint32_t loop) const;
 
  private:
-  struct Touch {
+  struct WordAccess {
     Word word;  // an address, divided by four
     Pc pc;
     std::uint32_t loop;  // the outermost that the thread was in
     bool is_shared_data;
-    auto operator<=>(const Touch&) const = default;
+    auto operator<=>(const WordAccess&) const = default;
   };
 
-  std::set<Touch> touches_;
+  std::set<WordAccess> accesses_;
   std::map<Word, Word> drift_;  // by written word: 0 if it holds again what it held at first
   bool is_open_ = false;
   bool reads_newest_ = false;

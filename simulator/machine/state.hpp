@@ -97,7 +97,7 @@ struct Warp {
 
   Mask yielded = 0;  // these three are for the schedule's use
   unsigned passes = 0;
-  unsigned nap = 0;
+  unsigned delay = 0;
 
   Mask runnable() const {
     return alive & ~(at_barrier | at_collective | at_dependency | parked | circling);

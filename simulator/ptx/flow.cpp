@@ -239,8 +239,8 @@ std::vector<Loop> find_loops(const Program& program, const Function& function) {
       if (!loop.body.insert(pc).second) continue;
       pending.insert(pending.end(), predecessors.of(pc).begin(), predecessors.of(pc).end());
     }
-    const bool has_a_side_entrance = header != function.begin && loop.body.contains(function.begin);
-    if (!has_a_side_entrance) loops.push_back(std::move(loop));
+    const bool is_irreducible = header != function.begin && loop.body.contains(function.begin);
+    if (!is_irreducible) loops.push_back(std::move(loop));
   }
   return loops;
 }

@@ -108,7 +108,7 @@ struct Instruction {
   StandsFor stands_for = StandsFor::nothing;
   bool orders_memory = false;  // a shuffle by which a library hands on what one lane has acquired
   bool polled = false;         // a read that a wait loop's course depends on
-  bool tally = false;          // a write in a wait loop that only counts the tries
+  bool counts_tries = false;   // a write in a wait loop that only counts the tries
   bool leaves_wait = false;    // the first instruction after a wait loop
   bool exits_pass_by = false;  // a barrier that a thread misses only by going round it
   std::optional<std::uint32_t> wait_loop;  // the one that begins here

@@ -70,7 +70,7 @@ class LoopClassifier {
     mark(wait, steering);
     const std::set<Pc> tested = flow_.backward({wait.test});
     std::ranges::stable_partition(wait.reads, [&](Pc pc) { return tested.contains(pc); });
-    if (exits_.empty() && !wait.polls) wait.test = way_in();
+    if (exits_.empty() && !wait.polls) wait.test = entry_branch();
     if (!wait.polls) wait.reads = reads_behind(wait.test, whole_function);
     program_.code[loop_.header].wait_loop = program_.wait_loops.size();
     program_.wait_loops.push_back(std::move(wait));
@@ -207,7 +207,7 @@ class LoopClassifier {
         i.polled = wait.polls = true;
         if (i.reads_memory()) wait.reads.push_back(pc);
       } else if (i.writes_memory()) {
-        i.tally = std::ranges::none_of(steering, [&](Pc read) {
+        i.counts_tries = std::ranges::none_of(steering, [&](Pc read) {
           const Instruction& r = at(read);
           return r.reads_memory() && same_address(r, i);
         });
@@ -221,7 +221,7 @@ class LoopClassifier {
   }
 
   // For "L: bra L", the decision was made by a branch on the way in.
-  Pc way_in() const {
+  Pc entry_branch() const {
     for (Pc pc = 0; pc < program_.code.size(); ++pc) {
       const bool enters = std::ranges::count(at(pc).targets, loop_.header) > 0;
       if (enters && at(pc).guard && !loop_.body.contains(pc)) return pc;

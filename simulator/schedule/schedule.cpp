@@ -19,19 +19,19 @@ constexpr unsigned lockstep_passes = 32;
 constexpr unsigned serial_passes = 4096;
 constexpr unsigned priority_passes = 256;
 
-constexpr unsigned longest_nap_bits = 10;
+constexpr unsigned longest_delay_bits = 10;
 
 bool is_ready(Machine& machine, Block& block, Warp& warp) {
   machine.wake(block, warp);
-  if (warp.nap > 0) --warp.nap;
-  return warp.nap == 0 && warp.runnable() != 0;
+  if (warp.delay > 0) --warp.delay;
+  return warp.delay == 0 && warp.runnable() != 0;
 }
 
 // Returns whether any warp was napping.
-bool end_naps(Machine& machine) {
+bool end_delays(Machine& machine) {
   bool any = false;
   for (Block& block : machine.blocks()) {
-    for (Warp& warp : block.warps) any |= std::exchange(warp.nap, 0) > 0;
+    for (Warp& warp : block.warps) any |= std::exchange(warp.delay, 0) > 0;
   }
   return any;
 }
@@ -125,7 +125,7 @@ bool Scheduler::run(Machine& machine, Word steps, bool may_wait) {
     if (const std::size_t ended = machine.retire_blocks(); ended > 0) {
       ended_ += ended;
       idle_rounds_ = 0;
-    } else if (!moved && end_naps(machine)) {
+    } else if (!moved && end_delays(machine)) {
       continue;
     } else if (!moved || ++idle_rounds_ % rounds_before_another_block == 0) {
       const bool started =
@@ -155,7 +155,7 @@ bool Scheduler::start_blocks(Machine& machine, Word resident) {
 bool Scheduler::step(Machine& machine, Block& block, Warp& warp, Mask lanes) {
   if (machine.is_at_fence(warp, first_lane(lanes)) && kind_ != Schedule::replay && !priorities_ &&
       chooser_.below(3) == 0)
-    warp.nap = 2U << chooser_.below(longest_nap_bits);
+    warp.delay = 2U << chooser_.below(longest_delay_bits);
   return machine.step(block, warp, lanes);
 }
 
@@ -163,7 +163,7 @@ bool Scheduler::step(Machine& machine, Block& block, Warp& warp, Mask lanes) {
 void Scheduler::run_in_lockstep(Machine& machine, Block& block, Warp& warp) {
   while (const Mask runnable = warp.runnable()) {
     const Mask lanes = furthest_behind(warp, runnable);
-    if (!step(machine, block, warp, lanes) && warp.nap == 0) continue;
+    if (!step(machine, block, warp, lanes) && warp.delay == 0) continue;
     if (lanes != runnable && ++warp.passes % lockstep_passes == 0) warp.yielded |= lanes;
     return;
   }
@@ -230,7 +230,7 @@ void Scheduler::run_some_lanes(Machine& machine, Block& block, Warp& warp) {
   const std::array companions{all_lanes, chooser_.below(Word{1} << warp_size), Mask{0}};
   const Mask chosen = companions[chooser_.below(companions.size())] | lane_bit(lane);
   for (unsigned steps = chooser_.below(4) == 0 ? 1 + chooser_.below(32) : 1;
-       steps > 0 && warp.nap == 0 && (warp.runnable() & lane_bit(lane)) != 0; --steps) {
+       steps > 0 && warp.delay == 0 && (warp.runnable() & lane_bit(lane)) != 0; --steps) {
     step(machine, block, warp, warp.lanes_at(warp.pc[lane], chosen & warp.runnable()));
   }
 }

@@ -39,7 +39,7 @@ std::size_t live_bytes = 0;
 
 // Nodes come and go by the million, so their memory is kept for the next.
 template <class Kind>
-[[gnu::always_inline]] inline std::vector<Kind*>& spares() {
+[[gnu::always_inline]] inline std::vector<Kind*>& free_list() {
   static auto& list = *new std::vector<Kind*>;  // never destroyed: clocks outlive static objects
   return list;
 }
@@ -48,7 +48,7 @@ template <class Kind>
 Tree make(Kind node) {
   constexpr std::size_t ahead = 16;  // a spare has usually left the cache
   live_bytes += sizeof(Kind);
-  std::vector<Kind*>& list = spares<Kind>();
+  std::vector<Kind*>& list = free_list<Kind>();
   if (list.empty()) return Tree(new Kind(std::move(node)));
   if (list.size() > ahead) __builtin_prefetch(list[list.size() - ahead], 1);
   Kind* const place = list.back();
@@ -60,7 +60,7 @@ Tree make(Kind node) {
 template <class Kind>
 [[gnu::always_inline]] inline void recycle(const Kind& node) {
   live_bytes -= sizeof(Kind);
-  spares<Kind>().push_back(const_cast<Kind*>(&node));
+  free_list<Kind>().push_back(const_cast<Kind*>(&node));
 }
 
 const Leaf& leaf_of(const Node* node) { return *static_cast<const Leaf*>(node); }

@@ -128,8 +128,8 @@ void CopiesInFlight::drop_claims(Issuer& own, IsOver is_over) {
 }
 
 // Forgets the copies that are over for every thread.
-void CopiesInFlight::tidy(Issuer& own) {
-  if (own.reports.size() < own.tidy_at) return;
+void CopiesInFlight::prune(Issuer& own) {
+  if (own.reports.size() < own.prune_at) return;
   drop_claims(own, [&](const Claim& claim) {
     return is_reported_over(claim, [&](const Report& report) {
       const Word ended = blocks_[report.block].mbarriers[report.mbarrier].phases_ended;
@@ -139,7 +139,7 @@ void CopiesInFlight::tidy(Issuer& own) {
   std::erase_if(own.reports, [&](const Report& report) {
     return own.claims.empty() || report.serial < own.claims.front().serial;
   });
-  own.tidy_at = 2 * own.reports.size();
+  own.prune_at = 2 * own.reports.size();
 }
 
 void CopiesInFlight::report(Cause cause, const Claim& claim, Pc pc, ThreadId id, Cell cell) const {
@@ -210,7 +210,7 @@ void CopiesInFlight::follow_mbarrier(const Access& access, unsigned lane, Clock:
     Issuer& own = issuer(id);
     own.reports.push_back({own.issued, i.copy_part == CopyPart::signal ? by_own_signal : by_group,
                            owner, access.address(lane), barrier.phases_ended});
-    tidy(own);
+    prune(own);
   }
   const Word parity = mbarrier::parity(access.after[lane]);
   if (i.op != Op::store && parity == mbarrier::parity(access.before[lane])) return;

@@ -55,7 +55,7 @@ class CopiesInFlight {
     std::array<std::uint32_t, 2> groups{};  // that it has committed, by Ending
     std::vector<Claim> claims;              // these two have the oldest first
     std::vector<Report> reports;
-    std::size_t tidy_at = 0;
+    std::size_t prune_at = 0;
   };
   struct Mbarrier {
     Word phases_ended = 0;
@@ -85,7 +85,7 @@ class CopiesInFlight {
                               Matters matters);
   template <class IsOver>
   void drop_claims(Issuer& own, IsOver is_over);
-  void tidy(Issuer& own);
+  void prune(Issuer& own);
   void report(Cause cause, const Claim& claim, Pc pc, ThreadId id, Cell cell) const;
 
   const Launch* launch_;

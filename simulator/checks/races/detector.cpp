@@ -19,7 +19,7 @@ std::tuple<Pc, Pc, bool> key_of(Pc a, Pc b, bool same_value) {
 
 // A cuda::pipeline invalidates its mbarriers once a vote has told it that the other lanes are done.
 // That orders no memory, but the toolkit's own code may know more than CUDA promises.
-bool is_librarys_inval(const Program& program, Pc pc) {
+bool is_library_inval(const Program& program, Pc pc) {
   const Instruction& i = program.code[pc];
   return i.op == Op::store && i.name.starts_with("mbarrier.inval") &&
          program.is_deep_in_library(pc);
@@ -100,7 +100,7 @@ void RaceDetector::on_access(const Access& access) {
   if (state_->launch->program.code[access.lanes.pc].on_mbarrier) {
     if (std::optional<Finding> misuse = find_mbarrier_misuse(*state_->launch, access))
       findings_.add(std::move(*misuse));
-    if (is_librarys_inval(state_->launch->program, access.lanes.pc)) return;
+    if (is_library_inval(state_->launch->program, access.lanes.pc)) return;
   }
   if (state_->copies) state_->copies->on_access(access, state_->order);
   state_->for_each_order([&](HappensBefore& order) { follow(access, order); });
@@ -155,7 +155,7 @@ void RaceDetector::on_race(Pc earlier_place, const Stamp& earlier, const WarpAcc
       (!race.is_traced && race.count <= cases_traced && recent_.is_listening())) {
     Race traced{{first, second}, cell_of(access, lane), same_value,
                 race.count,      race.farthest,         race.lacks_only_acquire};
-    const Deed later = recent_.deed_of(access, lane);
+    const LaneAccess later = recent_.lane_access(access, lane);
     if (race.count == 1 || recent_.find_before(later, first.place, first.thread)) {
       if (recent_.is_listening()) trace_race(traced, later, recent_, state_->launch->program);
       race = std::move(traced);

@@ -98,8 +98,8 @@ std::size_t HappensBefore::strength_of(const Instruction& i) const {
 }
 
 // Whether an atomic access is morally strong with the latest write, and so may observe it.
-bool HappensBefore::is_strong_with(const Sequence& sequence, std::uint32_t block,
-                                   const Instruction& i) const {
+bool HappensBefore::is_morally_strong(const Sequence& sequence, std::uint32_t block,
+                                      const Instruction& i) const {
   const std::size_t level = std::min<std::size_t>(sequence.last_level, strength_of(i));
   return level == device_level_ || block == sequence.last_block ||
          (level != block_level &&
@@ -113,7 +113,7 @@ bool HappensBefore::is_signal(const Access& access, unsigned lane) {
   if (threads.empty() || !has_lane(access.writers(), lane)) return false;
   const ThreadState& state = threads[access.lanes.thread(lane).thread];
   if (state.fence[block_level].time == 0) return false;
-  if (!i.polled && !i.tally) return true;
+  if (!i.polled && !i.counts_tries) return true;
   const bool takes_lock = i.polled && is_one_of(i.mode, Mode::cas, Mode::exch);
   return !takes_lock && state.signal < signals_in_wait_loops &&
          access.before[lane] != access.after[lane];
@@ -194,7 +194,7 @@ void HappensBefore::receive(ThreadId id, const Instruction& i, Word cell, Moment
   };
 
   const Sequence* const wide = cells_.find(cell, missed);
-  if (wide != nullptr && !is_strong_with(*wide, id.block, i)) return;
+  if (wide != nullptr && !is_morally_strong(*wide, id.block, i)) return;
   if (wide != nullptr) take(device_level_, *wide);
   if (wide != nullptr && has_cluster_level()) {
     const Sequence* const middle = cluster(id.block).cells.find(cell, missed);
@@ -223,7 +223,7 @@ void HappensBefore::end_sequences(const Access& access, unsigned lane, Moment mo
   const Sequence* const sequence =
       uses_block_scope_ || has_cluster_level() ? cells_.find(cell) : nullptr;
   if (sequence == nullptr) return;
-  if (!is_strong_with(*sequence, index, i)) return cells_.erase(cell, moment);
+  if (!is_morally_strong(*sequence, index, i)) return cells_.erase(cell, moment);
   Sequence& continued = cells_.change(cell, moment);
   continued.last_block = index;
   continued.last_level = strength_of(i);
@@ -366,27 +366,27 @@ void HappensBefore::fence(ThreadId id, const Instruction& i) {
   if (levels > device_level_ || reach_ != Apart::in_grid) state.signal = 0;
 }
 
-void HappensBefore::gather(std::span<const Lanes> arrivals, Gathering& gathering) {
+void HappensBefore::join_arrivals(std::span<const Lanes> arrivals, BarrierClocks& joined) {
   BlockState& state = block(arrivals[0].block);
   const Clock::Time time = state.times.now++;
   for (const Lanes& lanes : arrivals) {
     for_each_lane(lanes.mask, [&](unsigned lane) {
       const ThreadId id = lanes.thread(lane);
-      gathering.known.join(state.clock_of(id.thread));
+      joined.known.join(state.clock_of(id.thread));
       if (const auto own = state.relays.find(id.thread); own != state.relays.end())
-        gathering.relay.join(own->second);
+        joined.relay.join(own->second);
     });
   }
   for (const Lanes& lanes : arrivals) {
-    if (lanes.mask == all_lanes) gathering.known.raise(warp_key(lanes.block, lanes.warp), time);
+    if (lanes.mask == all_lanes) joined.known.raise(warp_key(lanes.block, lanes.warp), time);
     for_each_lane(lanes.mask == all_lanes ? 0 : lanes.mask, [&](unsigned lane) {
-      gathering.known.raise(thread_key(lanes.block, lanes.thread(lane).thread), time);
+      joined.known.raise(thread_key(lanes.block, lanes.thread(lane).thread), time);
     });
   }
 }
 
 void HappensBefore::arrive(const Lanes& lanes, Word barrier) {
-  gather({&lanes, 1}, block(lanes.block).arrived[barrier]);
+  join_arrivals({&lanes, 1}, block(lanes.block).arrived[barrier]);
 }
 
 void HappensBefore::barrier(const Meeting& meeting) {
@@ -400,21 +400,21 @@ void HappensBefore::barrier(const Meeting& meeting) {
     return;
   }
 
-  Gathering gathering;
+  BarrierClocks joined;
   std::span<const Lanes> waited = meeting.met;
   std::vector<Lanes> without_arrivals;
   if (instruction(waited[0]).op == Op::barrier && state.arrived.contains(meeting.barrier)) {
-    gathering = std::move(state.arrived.extract(meeting.barrier).mapped());
+    joined = std::move(state.arrived.extract(meeting.barrier).mapped());
     std::ranges::copy_if(waited, std::back_inserter(without_arrivals),
                          [&](const Lanes& l) { return instruction(l).mode != Mode::arrive; });
     waited = without_arrivals;
   }
   if (waited.empty()) return;
-  gather(waited, gathering);
+  join_arrivals(waited, joined);
   for (const Lanes& lanes : waited) {
     for_each_lane(lanes.mask, [&](unsigned lane) {
-      thread(lanes.thread(lane)).known = gathering.known;
-      if (!state.relays.empty()) state.relays[lanes.thread(lane).thread] = gathering.relay;
+      thread(lanes.thread(lane)).known = joined.known;
+      if (!state.relays.empty()) state.relays[lanes.thread(lane).thread] = joined.relay;
     });
   }
 }
@@ -427,7 +427,7 @@ void HappensBefore::cluster_barrier(const Lanes& lanes, ClusterStep step) {
   } else if (step == ClusterStep::wait) {
     for_each_lane(lanes.mask, [&](unsigned lane) { learn(lanes.thread(lane), own.opened); });
   } else if (releases(instruction(lanes).order)) {
-    gather({&lanes, 1}, own.arriving);
+    join_arrivals({&lanes, 1}, own.arriving);
   } else {
     for_each_lane(lanes.mask, [&](unsigned lane) {
       const ThreadId id = lanes.thread(lane);
@@ -458,8 +458,7 @@ void HappensBefore::visit_clocks(const Visit& visit) const {
       return mix(mix(mix(kind, block), which), scope);
     };
     visit(name(fenced, 0), state.fenced);
-    for (const auto& [barrier, gathering] : state.arrived)
-      visit(name(arrived, barrier), gathering.known);
+    for (const auto& [barrier, joined] : state.arrived) visit(name(arrived, barrier), joined.known);
     for (unsigned n = 0; n < launch_->block.count(); ++n) visit(name(known, n), state.clock_of(n));
     for (std::size_t scope = 0; scope <= device_level_; ++scope) {
       for (unsigned n = 0; n < state.threads.size(); ++n) {

@@ -91,7 +91,7 @@ class HappensBefore {
     void join(const Relay& other);
   };
   // Threads that have come to a barrier.
-  struct Gathering {
+  struct BarrierClocks {
     Clock known;
     Relay relay;
   };
@@ -102,7 +102,7 @@ class HappensBefore {
     Clock known;                       // by all its threads, as of the last barrier
     std::vector<ThreadState> threads;  // empty until one differs
     Sequences cells;
-    std::map<Word, Gathering> arrived;  // by barrier, of those that did not wait
+    std::map<Word, BarrierClocks> arrived;  // by barrier, of those that did not wait
 
     // A release operation also serves later writes of its cell, and an acquire earlier reads.
     std::map<CellAndThread, ByScope<Release>> released_at;
@@ -117,7 +117,7 @@ class HappensBefore {
     }
   };
   struct ClusterState {
-    Gathering arriving;
+    BarrierClocks arriving;
     Clock opened;
     Sequences cells;
     Clock fenced;  // as run: what came before its fence.sc
@@ -133,8 +133,8 @@ class HappensBefore {
   bool has_cluster_level() const { return device_level_ > 1; }
   std::size_t level_of(const Instruction& instruction) const;
   std::size_t strength_of(const Instruction& instruction) const;
-  bool is_strong_with(const Sequence& sequence, std::uint32_t block,
-                      const Instruction& instruction) const;
+  bool is_morally_strong(const Sequence& sequence, std::uint32_t block,
+                         const Instruction& instruction) const;
   bool is_signal(const Access& access, unsigned lane);
   void learn(ThreadId id, const Clock& clock);
   void receive(ThreadId id, const Instruction& instruction, Word cell, Moment missed);
@@ -142,7 +142,7 @@ class HappensBefore {
   ByScope<Release> released_by(ThreadId id, const Instruction& write, Word cell, Clock::Time time);
   void send_relayed(ThreadId id, std::size_t scope, const Release& release, Sequence& through);
   void fence(ThreadId id, const Instruction& instruction);
-  void gather(std::span<const Lanes> arrivals, Gathering& gathering);
+  void join_arrivals(std::span<const Lanes> arrivals, BarrierClocks& joined);
 
   const Launch* launch_;
   FenceOrder fence_order_;

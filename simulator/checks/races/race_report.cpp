@@ -60,19 +60,20 @@ std::set<Pc> find_flag_raisers(const Program& program, const std::vector<Race>& 
 
 }  // namespace
 
-void trace_race(Race& race, const Deed& later, RecentAccesses& recent, const Program& program) {
-  const std::optional<Deed> earlier =
+void trace_race(Race& race, const LaneAccess& later, RecentAccesses& recent,
+                const Program& program) {
+  const std::optional<LaneAccess> earlier =
       recent.find_before(later, race.sides[0].place, race.sides[0].thread);
   race.is_traced = earlier.has_value();
-  std::array<std::vector<Deed>, 2> claims;
+  std::array<std::vector<LaneAccess>, 2> claims;
   for (const std::size_t n : {0, 1}) {
-    const std::optional<Deed> deed = n == 0 ? earlier : later;
-    if (!deed) continue;
+    const std::optional<LaneAccess> access = n == 0 ? earlier : later;
+    if (!access) continue;
     Race::Side& side = race.sides[n];
-    side.pc = deed->pc;
-    claims[n] = recent.claims_held(*deed);
+    side.pc = access->pc;
+    claims[n] = recent.claims_held(*access);
     side.holds_lock = !claims[n].empty();
-    if (program.code[deed->pc].writes_memory()) side.reads_before = recent.reads_before(*deed);
+    if (program.code[access->pc].writes_memory()) side.reads_before = recent.reads_before(*access);
   }
   // Of the copies of a racing load, the one that goes with the write tells the most.
   for (const std::size_t n : {0, 1}) {

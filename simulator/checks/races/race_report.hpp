@@ -29,7 +29,8 @@ struct Race {
 };
 
 // Fills in what the threads did, for a race of which `later` is the second side.
-void trace_race(Race& race, const Deed& later, RecentAccesses& recent, const Program& program);
+void trace_race(Race& race, const LaneAccess& later, RecentAccesses& recent,
+                const Program& program);
 
 // Gives each its cause, and leaves out those that are not worth reporting.
 std::vector<Finding> explain_races(const Launch& launch, const std::vector<Race>& races);

@@ -154,8 +154,8 @@ void Tracer::note_staleness(const Access& access, Entry& entry) {
   const unsigned lane = first_lane(entry.stale);
   const Misses::Lane& miss = access.misses->lanes[lane];
   const Instruction& read = launch_->program.code[access.lanes.pc];
-  const Deed later = recent_->deed_of(access, lane);
-  const std::optional<Deed> store = recent_->find_before(later, miss.pc, miss.writer);
+  const LaneAccess later = recent_->lane_access(access, lane);
+  const std::optional<LaneAccess> store = recent_->find_before(later, miss.pc, miss.writer);
   std::optional<Link> link = store ? recent_->link_between(*store, later) : std::nullopt;
   const bool is_polled = read.polled && !link && read.order != Order::plain;
   entry.why = {site_of(*launch_, miss.pc, miss.writer), std::move(link), is_polled,

@@ -85,7 +85,7 @@ void UndefinedValues::report(const Undefined& value, Use use, const Lanes& user)
   if (value.bits == 0) return;
   const Origins::Origin& origin = global_.origins()[value.origin];
   // A library may work on lanes that it knows to be absent, and then drop their results.
-  if (origin.is_librarys && launch_->program.is_deep_in_library(user.pc)) return;
+  if (origin.is_from_library && launch_->program.is_deep_in_library(user.pc)) return;
   // The compiler may move a test of a variable before the test that says whether it is set.
   if (origin.finding.diagnosis.cause == Cause::unset_variable && use == Use::branch) return;
   const auto known = std::ranges::find(found_, origin.source, &decltype(found_)::value_type::first);

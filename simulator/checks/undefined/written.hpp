@@ -98,7 +98,7 @@ class Origins {
   struct Origin {
     Finding finding;
     const Instruction* source;
-    bool is_librarys;
+    bool is_from_library;
   };
   const Origin& operator[](std::uint32_t number) const { return list_.at(number - 1); }
 

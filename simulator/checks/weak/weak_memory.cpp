@@ -19,7 +19,7 @@ bool are_morally_strong(const Instruction& a, ThreadId x, const Instruction& b, 
 
 }  // namespace
 
-bool WeakMemory::Store::binds(const Clock& clock, std::optional<ThreadId> thread) const {
+bool WeakMemory::Store::must_be_seen_by(const Clock& clock, std::optional<ThreadId> thread) const {
   const auto follows = [&](const Stamp& s) { return s.id() == thread || s.is_known_to(clock); };
   return is_settled || follows(writer) || std::ranges::any_of(observers, follows);
 }
@@ -85,7 +85,8 @@ void WeakMemory::choose(const Access& access, unsigned lane, const Line& line, M
   const Clock& clock = state_.order.clock_of(id);
   Moment must_see = 0;
   for (const Store& store : newest_first) {
-    if (store.moment > must_see && (i.non_coherent ? store.is_settled : store.binds(clock, id)))
+    if (store.moment > must_see &&
+        (i.non_coherent ? store.is_settled : store.must_be_seen_by(clock, id)))
       must_see = store.moment;
   }
   std::vector<const Store*> missable;
@@ -143,7 +144,7 @@ void WeakMemory::observe(const Access& access, unsigned lane, Line& line) {
     if ((unread & bytes) == 0 || store.moment >= access.missed_from(lane)) continue;
     unread &= ~bytes;
     if ((!has_written && !are_morally_strong(i, id, code[store.pc], store.writer.id())) ||
-        store.binds(state_.order.clock_of(id), id))
+        store.must_be_seen_by(state_.order.clock_of(id), id))
       continue;
     store.observers.push_back(state_.order.stamp(access, lane));
     if (store.observers.size() > max_observers) {
@@ -222,7 +223,8 @@ Word WeakMemory::fingerprint() const {
   const auto add_clock = [&](Word name, const Clock& clock) {
     if (clock.empty()) return;
     for (const Named& each : stores) {
-      if (!each.store->is_settled && each.store->binds(clock, {})) hash += mix(name, each.name);
+      if (!each.store->is_settled && each.store->must_be_seen_by(clock, {}))
+        hash += mix(name, each.name);
     }
   };
   state_.order.visit_clocks(add_clock);

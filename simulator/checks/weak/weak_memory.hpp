@@ -48,7 +48,7 @@ class WeakMemory : public StaleReads {
       return offset < first + bytes && first < unsigned{offset} + size;
     }
     // Whether a thread with this clock must see it.
-    bool binds(const Clock& clock, std::optional<ThreadId> thread) const;
+    bool must_be_seen_by(const Clock& clock, std::optional<ThreadId> thread) const;
   };
   using Line = std::vector<Store>;  // the stores to some aligned bytes, the oldest first
   using Lines = std::unordered_map<Word, Line>;
