@@ -53,7 +53,7 @@ add_library(atomlab_sim_core STATIC $<TARGET_OBJECTS:atomlab_sim_cold>
   checks/recent_accesses.cpp
   runs/explore.cpp
   machine/async_copies.cpp machine/atomic_result.cpp machine/barriers.cpp machine/bitwise.cpp
-  machine/circling.cpp machine/clusters.cpp machine/control.cpp machine/convert.cpp machine/events.cpp
+  machine/cycle_detection.cpp machine/clusters.cpp machine/control.cpp machine/convert.cpp machine/events.cpp
   machine/fingerprint.cpp machine/floating.cpp machine/floats.cpp machine/hang_monitor.cpp machine/integer.cpp machine/machine.cpp
   machine/address_space.cpp machine/load_store.cpp machine/memory.cpp machine/narrow_floats.cpp machine/special.cpp
   machine/stall_round.cpp machine/video.cpp

@@ -76,11 +76,10 @@ std::vector<Site> sites_of_fault(const Fault& fault, const Launch& launch) {
   std::vector<Site> sites;
   for (const Lanes& lanes : fault.where) {
     if (fault.loop == nullptr) {
-      const bool circles = fault.cause == Cause::goes_round;
-      sites.push_back(site_of(launch,
-                              circles ? first_read_in_loop(launch.program, lanes.pc) : lanes.pc,
-                              lanes.first()));
-      if (circles) sites.back().what = {AccessKind::loop, Op::branch};
+      const bool cycles = fault.cause == Cause::goes_round;
+      sites.push_back(site_of(
+          launch, cycles ? first_read_in_loop(launch.program, lanes.pc) : lanes.pc, lanes.first()));
+      if (cycles) sites.back().what = {AccessKind::loop, Op::branch};
       continue;
     }
     const Site test = site_of(launch, fault.loop->test, lanes.first());

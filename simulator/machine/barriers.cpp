@@ -65,7 +65,7 @@ void open_barriers(const Active& a) {
 
 void arrive_at_barrier(Active& a) {
   const Instruction& i = *a.instruction;
-  a.warp.laps.met_in_block |= a.mask;
+  a.warp.cycle_search.synced_in_block |= a.mask;
   for (Mask rest = a.mask; rest != 0;) {
     const auto operand = [&](int n, unsigned lane) { return a.row(i.in[n])[lane] & low_bits(32); };
     const unsigned leader = first_lane(rest);
@@ -228,7 +228,7 @@ Handler handlers::dependency(const Instruction& /*i*/) {
 Handler handlers::warp_collective(const Instruction& /*i*/) {
   return [](Active& a) {
     a.warp.at_collective |= a.mask;
-    a.warp.laps.met_in_warp |= a.mask;
+    a.warp.cycle_search.synced_in_warp |= a.mask;
     complete_collectives(a);
   };
 }

@@ -103,7 +103,7 @@ void open_cluster_barrier(const Active& a) {
 Handler handlers::cluster_barrier(const Instruction& i) {
   if (i.mode == Mode::arrive) {
     return [](Active& a) {
-      a.warp.laps.met_in_block |= a.mask;
+      a.warp.cycle_search.synced_in_block |= a.mask;
       a.warp.cluster_arrived |= a.mask;
       a.warp.move(a.mask, a.pc + 1);
       notify_cluster_barrier(a, a.lanes(), ClusterStep::arrive);

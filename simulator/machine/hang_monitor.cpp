@@ -211,7 +211,7 @@ Fault HangMonitor::fault_of(Fault::Kind kind, LoadStoreUnit& memory, std::vector
 
 bool HangMonitor::has_only_bounded_waits(const std::vector<Block>& blocks) const {
   const Program& program = launch_->program;
-  return lanes_in(blocks, &Warp::circling).empty() &&
+  return lanes_in(blocks, &Warp::cycling).empty() &&
          std::ranges::all_of(lanes_in(blocks, &Warp::parked), [&](const Lanes& lanes) {
            return is_in_bounded_wait(program, lanes.pc);
          });
@@ -220,9 +220,9 @@ bool HangMonitor::has_only_bounded_waits(const std::vector<Block>& blocks) const
 // The loops that may look idle from one pass to the next, and are getting somewhere all the same.
 std::set<std::uint32_t> HangMonitor::loops_at_work(const StallRound& round,
                                                    const std::vector<Lanes>& parked,
-                                                   bool some_circle) const {
+                                                   bool some_cycle) const {
   const Program& program = launch_->program;
-  std::set<std::uint32_t> loops = round.loops_that_advance(program, some_circle);
+  std::set<std::uint32_t> loops = round.loops_that_advance(program, some_cycle);
   for (const Lanes& lanes : parked) {
     const std::uint32_t loop = program.code[lanes.pc].wait_loop.value();
     if (program.wait_loops[loop].gives_up && round.has_worked(program, loop)) loops.insert(loop);
@@ -233,8 +233,8 @@ std::set<std::uint32_t> HangMonitor::loops_at_work(const StallRound& round,
 // Whether a round that has ended where it began is sure to do so again. If not, the loops that are
 // at work get some free passes.
 bool HangMonitor::is_sure_to_repeat(const StallRound& round, const std::vector<Lanes>& parked,
-                                    bool some_circle) {
-  const std::set<std::uint32_t> loops = loops_at_work(round, parked, some_circle);
+                                    bool some_cycle) {
+  const std::set<std::uint32_t> loops = loops_at_work(round, parked, some_cycle);
   for (const std::uint32_t loop : loops) {
     FreePasses& passes = stalls_.at_work[loop];
     passes.left = passes.granted *= 2;
@@ -246,15 +246,15 @@ bool HangMonitor::resolve_stall(LoadStoreUnit& memory, std::vector<Block>& block
                                 const Events& events, Word state, bool may_wait) {
   const Program& program = launch_->program;
   const std::vector<Lanes> parked = lanes_in(blocks, &Warp::parked);
-  const std::vector<Lanes> circling = lanes_in(blocks, &Warp::circling);
-  if (parked.empty() && circling.empty()) events.stop(deadlock_of(blocks));
+  const std::vector<Lanes> cycling = lanes_in(blocks, &Warp::cycling);
+  if (parked.empty() && cycling.empty()) events.stop(deadlock_of(blocks));
 
   const bool is_the_same = std::exchange(stalls_.last, state) == state;
   // A store becomes visible in the end, so a round that missed one is made again with none missed.
   const bool has_missed = is_the_same && memory.round.has_stale_read();
   const StallRound round = std::exchange(memory.round, StallRound(has_missed));
   const bool repeats = is_the_same && round.is_open() && !has_missed &&
-                       is_sure_to_repeat(round, parked, !circling.empty());
+                       is_sure_to_repeat(round, parked, !cycling.empty());
 
   const auto gives_up = [&](const Lanes& lanes) { return is_in_bounded_wait(program, lanes.pc); };
   const bool is_final = parked.empty() || (repeats && std::ranges::none_of(parked, gives_up));
@@ -264,7 +264,7 @@ bool HangMonitor::resolve_stall(LoadStoreUnit& memory, std::vector<Block>& block
     return false;
   }
   if (is_final) {
-    for (const Lanes& lanes : circling) events.report({Fault::stuck, {lanes}, Cause::goes_round});
+    for (const Lanes& lanes : cycling) events.report({Fault::stuck, {lanes}, Cause::goes_round});
     for (const Lanes& lanes : parked) events.report(fault_of(Fault::stuck, memory, blocks, lanes));
     throw KernelStopped{Fault::stuck};
   }

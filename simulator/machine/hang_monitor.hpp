@@ -75,9 +75,9 @@ class HangMonitor {
                  const Lanes& lanes) const;
 
   std::set<std::uint32_t> loops_at_work(const StallRound& round, const std::vector<Lanes>& parked,
-                                        bool some_circle) const;
+                                        bool some_cycle) const;
   bool is_sure_to_repeat(const StallRound& round, const std::vector<Lanes>& parked,
-                         bool some_circle);
+                         bool some_cycle);
 
   const Launch* launch_;
   Word started_ = 0;

@@ -1,7 +1,7 @@
 #include "machine/load_store.hpp"
 
 #include "machine/atomic_result.hpp"
-#include "machine/circling.hpp"
+#include "machine/cycle_detection.hpp"
 #include "machine/handlers.hpp"
 #include "machine/hang_monitor.hpp"
 
@@ -201,7 +201,7 @@ void LoadStoreUnit::transfer(const Active& a, const Row& addresses, Access& acce
     weak_->choose(access, misses);
     access.misses = &misses;
     if (access.writes) access.failed = misses.stale;  // such an atomic has only read
-    if (misses.stale != 0) forget_laps(a.warp);
+    if (misses.stale != 0) restart_cycle_search(a.warp);
   }
   const Row first_offsets = access.offsets;
   transfer(a, addresses, access, [&](unsigned lane) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "machine/circling.hpp"
+#include "machine/cycle_detection.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -87,7 +87,7 @@ bool Machine::step(Block& block, Warp& warp, Mask lanes) {
     warp.move(a.mask, pc);
     warp.move(lanes & ~a.mask, pc + 1);
     i->run(a);
-    if (a.looped) count_lap(program, warp, a.mask, memory_.writes());
+    if (a.looped) count_back_edge(program, warp, a.mask, memory_.writes());
     return a.looped;
   }
   warp.move(lanes, pc);

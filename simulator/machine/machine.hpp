@@ -33,7 +33,7 @@ class Machine {
   // Makes runnable the lanes that were set aside until memory changed, if it has.
   void wake(Block& block, Warp& warp) {
     if (!launch_->awaits_predecessor) warp.at_dependency = 0;
-    if (warp.circling != 0 && warp.laps.writes != memory_.writes()) warp.circling = 0;
+    if (warp.cycling != 0 && warp.cycle_search.writes != memory_.writes()) warp.cycling = 0;
     if (warp.parked != 0) HangMonitor::wake(memory_, block, warp);
   }
   // For when no lane can run and no block can start. Either makes some runnable, or stops the

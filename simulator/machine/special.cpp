@@ -1,6 +1,6 @@
 // The instructions that ask where a thread or an address is.
 
-#include "machine/circling.hpp"
+#include "machine/cycle_detection.hpp"
 #include "machine/handlers.hpp"
 #include "machine/load_store.hpp"
 
@@ -51,7 +51,9 @@ void read(Active& a) {
     case nwarpid: return set_all(a, launch.device.threads_per_multiprocessor / warp_size);
     case smid: return set_all(a, a.block.index % launch.device.multiprocessors);
     case nsmid: return set_all(a, launch.device.multiprocessors);
-    case clock: forget_laps(a.warp); return set_all(a, a.steps * cycles_per_step >> 32 * axis);
+    case clock:
+      restart_cycle_search(a.warp);
+      return set_all(a, a.steps * cycles_per_step >> 32 * axis);
     case dynamic_smem_size: return set_all(a, launch.shared[0].size);
     case total_smem_size: return set_all(a, allocated_shared_bytes(launch));
     case aggr_smem_size:

@@ -58,9 +58,9 @@ struct Thread {
 };
 
 // A warp's backward jumps since memory last changed, and its lanes as they were at an earlier one.
-// See circling.hpp.
-struct Laps {
-  struct Mark {
+// See cycle_detection.hpp.
+struct CycleSearch {
+  struct Checkpoint {
     Mask lanes = 0;
     std::vector<Pc> pc;
     std::vector<Row> registers;
@@ -68,11 +68,11 @@ struct Laps {
   };
   Word writes = 0;  // LoadStoreUnit::writes() when the count began
   Word count = 0;
-  Mark each;               // each lane, at its own first jump of this stretch
-  Mark whole;              // all lanes, when the stretch began
-  Mask at_collective = 0;  // then
-  Mask met_in_warp = 0;    // these two are since then
-  Mask met_in_block = 0;
+  Checkpoint each;          // each lane, at its own first jump of this stretch
+  Checkpoint whole;         // all lanes, when the stretch began
+  Mask at_collective = 0;   // then
+  Mask synced_in_warp = 0;  // these two are since then
+  Mask synced_in_block = 0;
 };
 
 struct Warp {
@@ -90,9 +90,9 @@ struct Warp {
   Mask cluster_released = 0;  // their phase is over, and they have not waited yet
   Mask in_wait_loop = 0;
   Mask parked = 0;
-  Mask circling = 0;
+  Mask cycling = 0;
   bool followed = false;  // a listener sets this, to be told of each instruction
-  Laps laps;
+  CycleSearch cycle_search;
   Word writes_seen = 0;  // LoadStoreUnit::writes() when the parked lanes were last looked at
 
   Mask yielded = 0;  // these three are for the schedule's use
@@ -100,7 +100,7 @@ struct Warp {
   unsigned delay = 0;
 
   Mask runnable() const {
-    return alive & ~(at_barrier | at_collective | at_dependency | parked | circling);
+    return alive & ~(at_barrier | at_collective | at_dependency | parked | cycling);
   }
   Thread& thread(unsigned lane) {
     if (threads.empty()) threads.resize(warp_size);

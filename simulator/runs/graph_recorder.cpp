@@ -158,7 +158,7 @@ std::vector<StateGraph::Thread> GraphRecorder::threads_in(Machine& machine) {
     const Warp& warp = block.warps.at(0);
     for_each_lane(warp.alive, [&](unsigned lane) {
       threads[number_of({block.index, lane})] = {has_lane(warp.runnable(), lane) ? Pose::ready
-                                                 : has_lane(warp.parked | warp.circling, lane)
+                                                 : has_lane(warp.parked | warp.cycling, lane)
                                                      ? Pose::waiting
                                                      : Pose::at_barrier,
                                                  place_of(warp.pc[lane])};

@@ -8,16 +8,17 @@
 
 namespace atomlab::sim {
 
-inline constexpr Word first_marked_lap = 256;
+inline constexpr Word first_checkpoint = 256;
 
 // For when the warp has taken in something that is neither in its state nor in memory.
-inline void forget_laps(Warp& warp) { warp.laps.count = 0; }
+inline void restart_cycle_search(Warp& warp) { warp.cycle_search.count = 0; }
 
-void find_circling_lanes(const Program& program, Warp& warp, Mask lanes, Word writes);
+void find_cycling_lanes(const Program& program, Warp& warp, Mask lanes, Word writes);
 
 // The lanes have just jumped backwards.
-inline void count_lap(const Program& program, Warp& warp, Mask lanes, Word writes) {
-  if (++warp.laps.count >= first_marked_lap) find_circling_lanes(program, warp, lanes, writes);
+inline void count_back_edge(const Program& program, Warp& warp, Mask lanes, Word writes) {
+  if (++warp.cycle_search.count >= first_checkpoint)
+    find_cycling_lanes(program, warp, lanes, writes);
 }
 
 }  // namespace atomlab::sim
