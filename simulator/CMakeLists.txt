@@ -58,7 +58,7 @@ add_library(atomlab_sim_core STATIC $<TARGET_OBJECTS:atomlab_sim_cold>
   machine/address_space.cpp machine/load_store.cpp machine/memory.cpp machine/narrow_floats.cpp machine/special.cpp
   machine/stall_round.cpp machine/video.cpp
   checks/races/clock.cpp checks/races/copies_in_flight.cpp checks/races/detector.cpp checks/races/happens_before.cpp checks/races/history.cpp
-  checks/races/mbarrier_use.cpp checks/races/proxy_fences.cpp checks/races/sequences.cpp checks/races/shadow.cpp
+  checks/races/mbarrier_use.cpp checks/races/proxy_fences.cpp checks/races/release_sequences.cpp checks/races/shadow.cpp
   schedule/priorities.cpp schedule/schedule.cpp schedule/turns.cpp
   checks/streams/footprint.cpp checks/streams/page_marks.cpp checks/streams/pending.cpp checks/streams/work_clock.cpp
   checks/undefined/undefined_values.cpp checks/undefined/unwritten_results.cpp checks/undefined/warp_values.cpp

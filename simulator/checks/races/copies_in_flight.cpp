@@ -67,7 +67,7 @@ bool CopiesInFlight::has_seen_end(const Report& report, ThreadId id, HappensBefo
   if (id.block == report.block && seen_at[id.thread] != 0) return true;
   const Clock& clock = order.clock_of(id);
   for (unsigned thread = 0; thread < seen_at.size(); ++thread) {
-    if (seen_at[thread] == 0 || !Stamp{report.block, thread, 0, seen_at[thread]}.is_known_to(clock))
+    if (seen_at[thread] == 0 || !Epoch{report.block, thread, 0, seen_at[thread]}.is_known_to(clock))
       continue;
     if (id.block == report.block) seen_at[id.thread] = order.times_of(id.block).now;
     return true;

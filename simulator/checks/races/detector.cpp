@@ -90,7 +90,7 @@ void RaceDetector::follow(const Access& access, HappensBefore& order) {
     for_each_lane(access.lanes.mask, [&](unsigned lane) {
       const bool writes = has_lane(writers, lane);
       if (i.reads_memory()) order.read(access, lane);
-      check(access, order, lane_bit(lane), writes, order.stamp(access, lane).signal);
+      check(access, order, lane_bit(lane), writes, order.epoch(access, lane).signal);
       if (writes) order.write(access, lane);
     });
   }
@@ -139,7 +139,7 @@ bool RaceDetector::has_race_between(Pc a, Pc b) const {
   return races_.contains(key_of(a, b, false));
 }
 
-void RaceDetector::on_race(Pc earlier_place, const Stamp& earlier, const WarpAccess::What& now,
+void RaceDetector::on_race(Pc earlier_place, const Epoch& earlier, const WarpAccess::What& now,
                            unsigned lane, bool same_value) {
   const Access& access = now.access;
   const Race::Side first{earlier_place, {earlier.block, earlier.thread}};

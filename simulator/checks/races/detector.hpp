@@ -82,7 +82,7 @@ class RaceDetector : public Listener, private WarpAccess::Sink {
   void check(const Access& access, HappensBefore& order, Mask lanes, bool writes,
              std::uint32_t signal);
   bool has_race_between(Pc a, Pc b) const override;
-  void on_race(Pc earlier_place, const Stamp& earlier, const WarpAccess::What& now, unsigned lane,
+  void on_race(Pc earlier_place, const Epoch& earlier, const WarpAccess::What& now, unsigned lane,
                bool same_value) override;
 
   Findings& findings_;

@@ -45,7 +45,7 @@ void EarlyExits::check_load(const Access& access, Shadow& shared, const Packing&
     if (access.region(lane).space != Space::shared) return;
     const Word byte = access.region(lane).block_offset + access.offsets[lane];
     Clock::Time newest = 0;
-    std::optional<std::pair<Pc, Stamp>> abandoned;
+    std::optional<std::pair<Pc, Epoch>> abandoned;
     for (const Plane& plane : shared.page(byte / page_bytes)) {
       const auto store =
           plane.last_access(byte % page_bytes >> plane.shift, packing, access.lanes.block);

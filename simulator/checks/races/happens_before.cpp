@@ -25,7 +25,7 @@ void for_each_cell(unsigned sizes, Word address, Word bytes, Visit visit) {
   for_each_lane(sizes, [&](unsigned bit) {
     const Word size = Word{1} << bit;
     for (Word at = address & ~(size - 1); at < address + bytes; at += size)
-      visit(Sequences::cell(at, size));
+      visit(ReleaseSequences::cell(at, size));
   });
 }
 
@@ -98,7 +98,7 @@ std::size_t HappensBefore::strength_of(const Instruction& i) const {
 }
 
 // Whether an atomic access is morally strong with the latest write, and so may observe it.
-bool HappensBefore::is_morally_strong(const Sequence& sequence, std::uint32_t block,
+bool HappensBefore::is_morally_strong(const ReleaseSequence& sequence, std::uint32_t block,
                                       const Instruction& i) const {
   const std::size_t level = std::min<std::size_t>(sequence.last_level, strength_of(i));
   return level == device_level_ || block == sequence.last_block ||
@@ -119,7 +119,7 @@ bool HappensBefore::is_signal(const Access& access, unsigned lane) {
          access.before[lane] != access.after[lane];
 }
 
-Stamp HappensBefore::stamp(const Access& access, unsigned lane) {
+Epoch HappensBefore::epoch(const Access& access, unsigned lane) {
   const ThreadId id = access.lanes.thread(lane);
   Clock::Time& time = block(id.block).times.now;
   if (!is_signal(access, lane)) return {id.block, id.thread, 0, time};
@@ -144,7 +144,7 @@ void HappensBefore::learn(ThreadId id, const Clock& clock) {
 
 // One thread often waits for its block or its warp, and then meets the others. A fence that it has
 // made since, at too narrow a scope, is another mistake than a missing one.
-bool HappensBefore::is_one_fence_away(const Stamp& earlier, ThreadId reader) {
+bool HappensBefore::is_one_fence_away(const Epoch& earlier, ThreadId reader) {
   const BlockState& own = block(reader.block);
   const auto has_it = [&](const ByScope<Clock>& clocks) {
     return std::ranges::any_of(clocks, [&](const Clock& c) { return earlier.is_known_to(c); });
@@ -183,7 +183,7 @@ void HappensBefore::receive(ThreadId id, const Instruction& i, Word cell, Moment
     for (std::size_t scope = acquired; earlier != own_block.read_at.end() && scope-- > 0;)
       learn(id, std::exchange(earlier->second[scope], {}));
   }
-  const auto take = [&](std::size_t scope, const Sequence& sequence) {
+  const auto take = [&](std::size_t scope, const ReleaseSequence& sequence) {
     if (relays_fences_ && (sequence.fenced || !sequence.released.empty()))
       own_block.relays[id.thread].heard[scope].join(sequence.fenced.value_or(sequence.released));
     if (scope < acquired) return learn(id, sequence.released);
@@ -193,14 +193,14 @@ void HappensBefore::receive(ThreadId id, const Instruction& i, Word cell, Moment
     if (keeps_read_at_) own_block.read_at[{cell, id.thread}][scope].join(sequence.released);
   };
 
-  const Sequence* const wide = cells_.find(cell, missed);
+  const ReleaseSequence* const wide = cells_.find(cell, missed);
   if (wide != nullptr && !is_morally_strong(*wide, id.block, i)) return;
   if (wide != nullptr) take(device_level_, *wide);
   if (wide != nullptr && has_cluster_level()) {
-    const Sequence* const middle = cluster(id.block).cells.find(cell, missed);
+    const ReleaseSequence* const middle = cluster(id.block).cells.find(cell, missed);
     if (middle != nullptr && middle->id == wide->id) take(cluster_level_, *middle);
   }
-  const Sequence* const near =
+  const ReleaseSequence* const near =
       own_block.cells.empty() ? nullptr : own_block.cells.find(cell, missed);
   if (near == nullptr || near->id != (wide == nullptr ? 0 : wide->id)) return;
   if (wide == nullptr || acquired <= device_level_ || near->narrow || relays_fences_)
@@ -219,12 +219,12 @@ void HappensBefore::end_sequences(const Access& access, unsigned lane, Moment mo
       block(index).cells.erase(cell, moment);
     });
   }
-  const Word cell = Sequences::cell(access.address(lane), access.size);
-  const Sequence* const sequence =
+  const Word cell = ReleaseSequences::cell(access.address(lane), access.size);
+  const ReleaseSequence* const sequence =
       uses_block_scope_ || has_cluster_level() ? cells_.find(cell) : nullptr;
   if (sequence == nullptr) return;
   if (!is_morally_strong(*sequence, index, i)) return cells_.erase(cell, moment);
-  Sequence& continued = cells_.change(cell, moment);
+  ReleaseSequence& continued = cells_.change(cell, moment);
   continued.last_block = index;
   continued.last_level = strength_of(i);
 }
@@ -253,7 +253,7 @@ HappensBefore::ByScope<HappensBefore::Release> HappensBefore::released_by(Thread
 
 // Call it before `release` is added to the sequence.
 void HappensBefore::send_relayed(ThreadId id, std::size_t scope, const Release& release,
-                                 Sequence& through) {
+                                 ReleaseSequence& through) {
   BlockState& own_block = block(id.block);
   const Relay& relay = own_block.relays[id.thread];
   const bool is_the_same = relay.is_own[scope] && release.time == thread(id).fence[scope].time;
@@ -266,7 +266,7 @@ void HappensBefore::send_relayed(ThreadId id, std::size_t scope, const Release& 
 void HappensBefore::write(const Access& access, unsigned lane) {
   const Instruction& i = instruction(access.lanes);
   const ThreadId id = access.lanes.thread(lane);
-  const Word address = access.address(lane), cell = Sequences::cell(address, access.size);
+  const Word address = access.address(lane), cell = ReleaseSequences::cell(address, access.size);
   const Moment moment = launch_->weak_memory ? access.moment(lane) : no_moment;
   end_sequences(access, lane, moment);
   BlockState& own_block = block(id.block);
@@ -290,7 +290,7 @@ void HappensBefore::write(const Access& access, unsigned lane) {
   own_block.last_release = std::max({own_block.last_release, release[block_level].time, time, inits,
                                      relays(block_level) ? own_block.times.now : 0});
 
-  const auto send = [&](std::size_t scope, Sequence& through) {
+  const auto send = [&](std::size_t scope, ReleaseSequence& through) {
     if (relays(scope) || (relays_fences_ && release[scope].time != 0))
       send_relayed(id, scope, release[scope], through);
     const auto signal = [&](Clock& clock) {
@@ -306,20 +306,20 @@ void HappensBefore::write(const Access& access, unsigned lane) {
   cell_sizes_ |= access.size;
   std::uint64_t sequence = 0;
   if (!window::holds(window::shared, address)) {
-    Sequence& wide = cells_.change(cell, moment);
+    ReleaseSequence& wide = cells_.change(cell, moment);
     if (wide.id == 0) wide.id = ++sequences_;
     wide.last_block = id.block;
     wide.last_level = strength_of(i);
     send(device_level_, wide);
     if (has_cluster_level()) {
-      Sequence& middle = cluster(id.block).cells.change(cell, moment);
+      ReleaseSequence& middle = cluster(id.block).cells.change(cell, moment);
       if (middle.id != wide.id) middle = {wide.id};
       send(cluster_level_, middle);
     }
     if (!uses_block_scope_) return;
     sequence = wide.id;
   }
-  Sequence& near = own_block.cells.change(cell, moment);
+  ReleaseSequence& near = own_block.cells.change(cell, moment);
   if (near.id != sequence) near = {sequence};
   send(block_level, near);
   near.narrow |= release[device_level_].time != release[block_level].time;
@@ -478,16 +478,16 @@ void HappensBefore::visit_clocks(const Visit& visit) const {
 
 void HappensBefore::visit_released(Word address, unsigned size, Moment missed,
                                    const Visit& visit) const {
-  const Word cell = Sequences::cell(address, size);
-  const Sequence* const wide = cells_.find(cell, missed);
+  const Word cell = ReleaseSequences::cell(address, size);
+  const ReleaseSequence* const wide = cells_.find(cell, missed);
   if (wide != nullptr) visit(no_moment, wide->released);
   for (const auto& [index, state] : clusters_) {
-    const Sequence* const middle = state.cells.find(cell, missed);
+    const ReleaseSequence* const middle = state.cells.find(cell, missed);
     if (wide != nullptr && middle != nullptr && middle->id == wide->id)
       visit(no_moment - 1 - index, middle->released);
   }
   for (const auto& [index, state] : blocks_) {
-    const Sequence* const near = state.cells.find(cell, missed);
+    const ReleaseSequence* const near = state.cells.find(cell, missed);
     if (near != nullptr && near->id == (wide == nullptr ? 0 : wide->id))
       visit(index, near->released);
   }

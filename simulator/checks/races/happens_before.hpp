@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "checks/races/sequences.hpp"
-#include "checks/races/stamp.hpp"
+#include "checks/races/epoch.hpp"
+#include "checks/races/release_sequences.hpp"
 #include "checks/recent_map.hpp"
 
 namespace atomlab::sim {
@@ -37,16 +37,16 @@ class HappensBefore {
   Clock::Time advance(std::uint32_t index) { return block(index).times.now++; }
   const Clock& clock_of(ThreadId id) { return block(id.block).clock_of(id.thread); }
   // True if nothing can be ordered after it any more: its block ended without releasing it.
-  bool is_never_released(const Stamp& stamp) const {
-    return stamp.block < last_release_.size() && stamp.time > last_release_[stamp.block];
+  bool is_never_released(const Epoch& epoch) const {
+    return epoch.block < last_release_.size() && epoch.time > last_release_[epoch.block];
   }
 
   // Whether it has been released to this thread, so that only the fence to acquire it is missing.
-  bool is_one_fence_away(const Stamp& earlier, ThreadId reader);
+  bool is_one_fence_away(const Epoch& earlier, ThreadId reader);
 
-  // The parts of one lane's access, in their order. A plain read has only a stamp.
+  // The parts of one lane's access, in their order. A plain read has only an epoch.
   void read(const Access& access, unsigned lane);
-  Stamp stamp(const Access& access, unsigned lane);
+  Epoch epoch(const Access& access, unsigned lane);
   void write(const Access& access, unsigned lane);
 
   void fence(const Lanes& lanes);
@@ -101,7 +101,7 @@ class HappensBefore {
     Clock::Time last_release = 0;
     Clock known;                       // by all its threads, as of the last barrier
     std::vector<ThreadState> threads;  // empty until one differs
-    Sequences cells;
+    ReleaseSequences cells;
     std::map<Word, BarrierClocks> arrived;  // by barrier, of those that did not wait
 
     // A release operation also serves later writes of its cell, and an acquire earlier reads.
@@ -119,7 +119,7 @@ class HappensBefore {
   struct ClusterState {
     BarrierClocks arriving;
     Clock opened;
-    Sequences cells;
+    ReleaseSequences cells;
     Clock fenced;  // as run: what came before its fence.sc
     unsigned blocks_ended = 0;
   };
@@ -133,14 +133,15 @@ class HappensBefore {
   bool has_cluster_level() const { return device_level_ > 1; }
   std::size_t level_of(const Instruction& instruction) const;
   std::size_t strength_of(const Instruction& instruction) const;
-  bool is_morally_strong(const Sequence& sequence, std::uint32_t block,
+  bool is_morally_strong(const ReleaseSequence& sequence, std::uint32_t block,
                          const Instruction& instruction) const;
   bool is_signal(const Access& access, unsigned lane);
   void learn(ThreadId id, const Clock& clock);
   void receive(ThreadId id, const Instruction& instruction, Word cell, Moment missed);
   void end_sequences(const Access& access, unsigned lane, Moment moment);
   ByScope<Release> released_by(ThreadId id, const Instruction& write, Word cell, Clock::Time time);
-  void send_relayed(ThreadId id, std::size_t scope, const Release& release, Sequence& through);
+  void send_relayed(ThreadId id, std::size_t scope, const Release& release,
+                    ReleaseSequence& through);
   void fence(ThreadId id, const Instruction& instruction);
   void join_arrivals(std::span<const Lanes> arrivals, BarrierClocks& joined);
 
@@ -159,8 +160,8 @@ class HappensBefore {
 
   RecentMap<std::uint32_t, BlockState> blocks_;
   std::map<std::uint32_t, ClusterState> clusters_;
-  Sequences cells_;  // as the whole device sees them
-  Clock fenced_;     // as run: what came before the fence.sc of device scope
+  ReleaseSequences cells_;  // as the whole device sees them
+  Clock fenced_;            // as run: what came before the fence.sc of device scope
   std::uint64_t sequences_ = 0;
   std::vector<Clock::Time> last_release_;  // by block, once it has ended
   unsigned cell_sizes_ = 0;                // the sizes in bytes of all cells so far, or-ed together

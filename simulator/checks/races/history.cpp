@@ -6,19 +6,19 @@
 namespace atomlab::sim {
 namespace {
 
-bool supersedes(const Accessor& now, const Stamp& earlier, bool by_block) {
-  return (!by_block || earlier.block == now.stamp.block) &&
-         (now.stamp.same_thread(earlier) || earlier.is_quickly_known_to(now.clock));
+bool supersedes(const Accessor& now, const Epoch& earlier, bool by_block) {
+  return (!by_block || earlier.block == now.epoch.block) &&
+         (now.epoch.same_thread(earlier) || earlier.is_quickly_known_to(now.clock));
 }
 
 }  // namespace
 
-std::optional<Stamp> History::find_unordered(const Accessor& now, Conflict conflict,
+std::optional<Epoch> History::find_unordered(const Accessor& now, Conflict conflict,
                                              const Launch& launch) const {
-  const auto counts = [&](const Stamp& s) {
+  const auto counts = [&](const Epoch& s) {
     if (conflict == Conflict::across_clusters)
-      return launch.cluster_of(s.block) != launch.cluster_of(now.stamp.block);
-    return conflict == Conflict::always || s.block != now.stamp.block;
+      return launch.cluster_of(s.block) != launch.cluster_of(now.epoch.block);
+    return conflict == Conflict::always || s.block != now.epoch.block;
   };
   if (counts(latest_) && !now.follows(latest_)) return latest_;
   if (!concurrent_ || (one_block_ && !counts(latest_))) return std::nullopt;
@@ -26,15 +26,15 @@ std::optional<Stamp> History::find_unordered(const Accessor& now, Conflict confl
   // After a barrier, a whole block asks the same question with the same clock.
   const std::size_t checked = concurrent_->checked_by.same_as(now.clock) ? concurrent_->checked : 0;
   bool clock_knows_all = true;
-  for (std::size_t n = concurrent_->stamps.size(); n-- > checked;) {
-    const Stamp& stamp = concurrent_->stamps[n];
-    if (stamp.is_known_to(now.clock)) continue;
-    if (counts(stamp) && !now.stamp.same_thread(stamp)) return stamp;
+  for (std::size_t n = concurrent_->epochs.size(); n-- > checked;) {
+    const Epoch& epoch = concurrent_->epochs[n];
+    if (epoch.is_known_to(now.clock)) continue;
+    if (counts(epoch) && !now.epoch.same_thread(epoch)) return epoch;
     clock_knows_all = false;
   }
   if (clock_knows_all) {
     concurrent_->checked_by = now.clock;
-    concurrent_->checked = concurrent_->stamps.size();
+    concurrent_->checked = concurrent_->epochs.size();
   }
   return std::nullopt;
 }
@@ -44,30 +44,30 @@ void History::add(const Accessor& now, Word stored, bool by_block, const Happens
   if (!replaces) {
     if (!concurrent_) concurrent_ = std::make_shared<Concurrent>();
     if (concurrent_.use_count() > 1) concurrent_ = std::make_shared<Concurrent>(*concurrent_);
-    if (!concurrent_->is_final) concurrent_->stamps.push_back(latest_);
-    if (concurrent_->stamps.size() >= concurrent_->compact_at) compact(now, by_block, order);
+    if (!concurrent_->is_final) concurrent_->epochs.push_back(latest_);
+    if (concurrent_->epochs.size() >= concurrent_->compact_at) compact(now, by_block, order);
   }
-  const bool alone = !concurrent_ || concurrent_->stamps.empty();
+  const bool alone = !concurrent_ || concurrent_->epochs.empty();
   one_value_ = alone || (one_value_ && value_ == stored);
-  one_block_ = alone || (one_block_ && latest_.block == now.stamp.block);
+  one_block_ = alone || (one_block_ && latest_.block == now.epoch.block);
   value_ = stored;
-  latest_ = now.stamp;
+  latest_ = now.epoch;
 }
 
 void History::compact(const Accessor& now, bool by_block, const HappensBefore& order) {
-  std::vector<Stamp>& stamps = concurrent_->stamps;
+  std::vector<Epoch>& epochs = concurrent_->epochs;
   const auto unreleased =
-      std::ranges::find_if(stamps, [&](const Stamp& s) { return order.is_never_released(s); });
-  if (unreleased != stamps.end()) {
-    *concurrent_ = {.stamps = {*unreleased}, .is_final = true};
+      std::ranges::find_if(epochs, [&](const Epoch& s) { return order.is_never_released(s); });
+  if (unreleased != epochs.end()) {
+    *concurrent_ = {.epochs = {*unreleased}, .is_final = true};
     return;
   }
-  std::erase_if(stamps, [&](const Stamp& s) { return supersedes(now, s, by_block); });
+  std::erase_if(epochs, [&](const Epoch& s) { return supersedes(now, s, by_block); });
   // Of one thread's accesses, only its last is needed.
-  std::ranges::sort(stamps, {},
-                    [](const Stamp& s) { return std::tuple(s.block, s.thread, ~s.time); });
-  stamps.erase(std::ranges::unique(stamps, &Stamp::same_thread).begin(), stamps.end());
-  concurrent_->compact_at = std::max<std::size_t>(8, 2 * stamps.size());
+  std::ranges::sort(epochs, {},
+                    [](const Epoch& s) { return std::tuple(s.block, s.thread, ~s.time); });
+  epochs.erase(std::ranges::unique(epochs, &Epoch::same_thread).begin(), epochs.end());
+  concurrent_->compact_at = std::max<std::size_t>(8, 2 * epochs.size());
   concurrent_->checked = 0;
 }
 

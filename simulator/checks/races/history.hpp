@@ -13,10 +13,10 @@ namespace atomlab::sim {
 
 // The thread that is making an access.
 struct Accessor {
-  Stamp stamp;
+  Epoch epoch;
   const Clock& clock;
-  bool follows(const Stamp& earlier) const {
-    return stamp.same_thread(earlier) || earlier.is_known_to(clock);
+  bool follows(const Epoch& earlier) const {
+    return epoch.same_thread(earlier) || earlier.is_known_to(clock);
   }
 };
 
@@ -24,12 +24,12 @@ struct Accessor {
 class History {
  public:
   // An access that `now` is not ordered after, from far enough away for such a conflict.
-  std::optional<Stamp> find_unordered(const Accessor& now, Conflict conflict,
+  std::optional<Epoch> find_unordered(const Accessor& now, Conflict conflict,
                                       const Launch& launch) const;
   // `by_block` is for atomics that may meet a block-scoped one, where it matters which block an
   // access came from.
   void add(const Accessor& now, Word stored, bool by_block, const HappensBefore& order);
-  const Stamp& latest() const { return latest_; }
+  const Epoch& latest() const { return latest_; }
   // What the accesses that it keeps stored, if they all stored the same.
   std::optional<Word> only_value() const {
     return one_value_ ? std::optional(value_) : std::nullopt;
@@ -38,16 +38,16 @@ class History {
  private:
   // The earlier accesses that the latest may not be ordered after.
   struct Concurrent {
-    std::vector<Stamp> stamps;
+    std::vector<Epoch> epochs;
     std::size_t compact_at = 8;
     bool is_final = false;  // one was never released, so it races with every later access
-    Clock checked_by;       // knows the first `checked` stamps
+    Clock checked_by;       // knows the first `checked` epochs
     std::size_t checked = 0;
   };
   void compact(const Accessor& now, bool by_block, const HappensBefore& order);
 
   Word value_ = 0;
-  Stamp latest_;
+  Epoch latest_;
   bool one_value_ = true;
   bool one_block_ = true;
   std::shared_ptr<Concurrent> concurrent_;  // shared with snapshots until it changes

@@ -18,7 +18,7 @@ void ProxyFences::add(const Lanes& lanes, HappensBefore& order) {
   }
 }
 
-bool ProxyFences::Fence::lies_between(const Stamp& write, const Accessor& issuer) const {
+bool ProxyFences::Fence::lies_between(const Epoch& write, const Accessor& issuer) const {
   Mask after_write = lanes.mask;
   if (!write.is_known_to(known)) {
     const bool is_own = write.block == lanes.block && write.thread / warp_size == lanes.warp;
@@ -32,7 +32,7 @@ bool ProxyFences::Fence::lies_between(const Stamp& write, const Accessor& issuer
 }
 
 // It is nearly always one of the first after the write, or of the last before the copy.
-const ProxyFences::Fence* ProxyFences::find_between(const Stamp& write,
+const ProxyFences::Fence* ProxyFences::find_between(const Epoch& write,
                                                     const Accessor& issuer) const {
   const auto find_in = [&](auto&& fences) -> const Fence* {
     for (const Fence& fence : fences) {
@@ -46,7 +46,7 @@ const ProxyFences::Fence* ProxyFences::find_between(const Stamp& write,
     found = find_in(
         std::span(std::ranges::lower_bound(fences, write.time, {}, &Fence::time), fences.end()));
   }
-  if (const auto own = fences_.find(issuer.stamp.block); !found && own != fences_.end())
+  if (const auto own = fences_.find(issuer.epoch.block); !found && own != fences_.end())
     found = find_in(own->second | std::views::reverse);
   for (auto other = fences_.begin(); !found && other != fences_.end(); ++other)
     found = find_in(other->second);
@@ -63,7 +63,7 @@ void ProxyFences::check(const Copy& copy, const Copy::Side& side, const WarpAcce
                              where.is_shared ? id.block : 0);
   };
   const Fence* latest = nullptr;
-  const auto lacks_fence = [&](const Page& page, const Stamp& write, Word byte) {
+  const auto lacks_fence = [&](const Page& page, const Epoch& write, Word byte) {
     if (latest != nullptr && latest->lies_between(write, issuer)) return false;
     const auto replaced_it = [&](const Plane& plane) {
       const auto bulk =
@@ -84,7 +84,7 @@ void ProxyFences::check(const Copy& copy, const Copy::Side& side, const WarpAcce
       if (!plane.writes || code[plane.pc].async_proxy || reported_.contains({plane.pc, side.pc}))
         continue;
       for (Word byte = from; byte < to; byte += Word{1} << plane.shift) {
-        const std::optional<Stamp> write = last_write(plane, byte);
+        const std::optional<Epoch> write = last_write(plane, byte);
         if (!write || !lacks_fence(page, *write, byte)) continue;
         reported_.emplace(plane.pc, side.pc);
         const Cell cell = cell_at(*side.region, byte - where.base, 1U << plane.shift, id.block);

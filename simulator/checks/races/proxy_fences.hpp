@@ -29,9 +29,9 @@ class ProxyFences {
     Lanes lanes;
     Clock::Time time = 0;
     Clock known;
-    bool lies_between(const Stamp& write, const Accessor& issuer) const;
+    bool lies_between(const Epoch& write, const Accessor& issuer) const;
   };
-  const Fence* find_between(const Stamp& write, const Accessor& issuer) const;
+  const Fence* find_between(const Epoch& write, const Accessor& issuer) const;
 
   const Launch* launch_;
   Findings* findings_;

@@ -16,10 +16,10 @@ Packing::Packing(Word blocks, Word threads_in_block)
   last_time_ = thread_bits > time_shift_ ? 0 : low_bits(32 - time_shift_);
 }
 
-std::optional<Stamp> Plane::last_access(std::size_t cell, const Packing& packing,
+std::optional<Epoch> Plane::last_access(std::size_t cell, const Packing& packing,
                                         std::uint32_t first_block) const {
   if (latest[cell] == 0) return std::nullopt;
-  return packing.is_stamp(latest[cell]) ? packing.unpack(latest[cell], first_block)
+  return packing.is_epoch(latest[cell]) ? packing.unpack(latest[cell], first_block)
                                         : histories[latest[cell] - 1].latest();
 }
 
@@ -43,8 +43,8 @@ Accessor WarpAccess::accessor(unsigned lane) const {
   return {{id.block, id.thread, what_.signal, what_.times.now}, order_.clock_of(id)};
 }
 
-Stamp WarpAccess::unpack(Packed stamp) const {
-  return packing_.unpack(stamp, where_.is_shared ? what_.access.lanes.block : 0);
+Epoch WarpAccess::unpack(Packed epoch) const {
+  return packing_.unpack(epoch, where_.is_shared ? what_.access.lanes.block : 0);
 }
 
 // What the plane's latest store left in a cell that has no History.
@@ -99,11 +99,11 @@ bool WarpAccess::check_cell(const Plane& plane, std::size_t cell, unsigned lane,
   // To count one more case of a known race is not worth the joins that were deferred.
   if (now.clock.is_deferred() && sink_.has_race_between(plane.pc, what_.place)) return false;
 
-  std::optional<Stamp> earlier;
+  std::optional<Epoch> earlier;
   std::optional<Word> value;
-  if (const Packed latest = plane.latest[cell]; packing_.is_stamp(latest)) {
-    for (const Packed stamp : {latest, plane.witness.empty() ? 0 : plane.witness[cell]}) {
-      if (!earlier && stamp != 0 && !now.follows(unpack(stamp))) earlier = unpack(stamp);
+  if (const Packed latest = plane.latest[cell]; packing_.is_epoch(latest)) {
+    for (const Packed epoch : {latest, plane.witness.empty() ? 0 : plane.witness[cell]}) {
+      if (!earlier && epoch != 0 && !now.follows(unpack(epoch))) earlier = unpack(epoch);
     }
     value = value_in(plane, cell, lane);
   } else {
@@ -128,9 +128,9 @@ bool WarpAccess::check_cell(const Plane& plane, std::size_t cell, unsigned lane,
 }
 
 void WarpAccess::check(const Plane& plane, unsigned lane, Conflict conflict) {
-  const auto is_ordered = [&](Packed stamp) {
-    return stamp == 0 || (packing_.is_stamp(stamp) &&
-                          follows_simply(stamp, packing_.apart(stamp, first_thread_ + lane)));
+  const auto is_ordered = [&](Packed epoch) {
+    return epoch == 0 || (packing_.is_epoch(epoch) &&
+                          follows_simply(epoch, packing_.apart(epoch, first_thread_ + lane)));
   };
   const std::size_t byte = byte_of(lane), last = (byte + what_.access.size - 1) >> plane.shift;
   for (std::size_t cell = byte >> plane.shift; cell <= last; ++cell) {
@@ -153,13 +153,13 @@ void WarpAccess::check_for_any_write(const Plane& plane, unsigned lane) {
 void WarpAccess::add_to_history(Plane& plane, std::size_t cell, unsigned lane) {
   static const Clock nothing;
   Packed& latest = plane.latest[cell];
-  if (latest == 0 || packing_.is_stamp(latest)) {
+  if (latest == 0 || packing_.is_epoch(latest)) {
     History& history = plane.histories.emplace_back();
     where_.shadow.bytes += sizeof(History);
     const Packed witness = plane.witness.empty() ? 0 : std::exchange(plane.witness[cell], 0);
-    for (const Packed stamp : {witness, latest}) {
-      if (stamp != 0)
-        history.add({unpack(stamp), nothing}, value_in(plane, cell, lane), false, order_);
+    for (const Packed epoch : {witness, latest}) {
+      if (epoch != 0)
+        history.add({unpack(epoch), nothing}, value_in(plane, cell, lane), false, order_);
     }
     latest = plane.histories.size();
   }
@@ -168,16 +168,16 @@ void WarpAccess::add_to_history(Plane& plane, std::size_t cell, unsigned lane) {
   const Accessor now = accessor(lane);
   const bool stands_alone =
       what_.signal != 0 || (is_atomic(instruction_) && now.clock.is_deferred());
-  plane.histories[latest - 1].add({now.stamp, stands_alone ? nothing : now.clock},
+  plane.histories[latest - 1].add({now.epoch, stands_alone ? nothing : now.clock},
                                   what_.access.cell(lane).after, what_.by_block, order_);
 }
 
-bool WarpAccess::supersedes(Packed stamp, Apart apart, unsigned lane) const {
-  if (follows_simply(stamp, apart)) return true;
+bool WarpAccess::supersedes(Packed epoch, Apart apart, unsigned lane) const {
+  if (follows_simply(epoch, apart)) return true;
   if (apart > reach_) return false;
   const Clock& clock = accessor(lane).clock;
   return !(is_atomic(instruction_) && clock.is_deferred()) &&
-         unpack(stamp).is_quickly_known_to(clock);
+         unpack(epoch).is_quickly_known_to(clock);
 }
 
 // The cell's latest access is not ordered before this one, so it or its witness has to stay.
@@ -202,7 +202,7 @@ void WarpAccess::add_beside(Plane& plane, std::size_t cell, unsigned lane) {
 void WarpAccess::add(Plane& plane, unsigned lane) {
   const std::size_t cell = byte_of(lane) >> plane.shift;
   const Packed latest = plane.latest[cell], thread = first_thread_ + lane;
-  if (time_ == 0 || (latest != 0 && !packing_.is_stamp(latest))) {
+  if (time_ == 0 || (latest != 0 && !packing_.is_epoch(latest))) {
     add_to_history(plane, cell, lane);
   } else if (latest == 0 || supersedes(latest, packing_.apart(latest, thread), lane)) {
     plane.latest[cell] = time_ | thread;
@@ -220,15 +220,15 @@ bool WarpAccess::follows_all_simply(const Plane& plane, Mask lanes) const {
   const Packed other_block = packing.least_difference(Apart::in_grid);
   const Row& offsets = what_.access.offsets;
   bool is_unordered = false;
-  for (const std::vector<Packed>* stamps : {&plane.latest, &plane.witness}) {
-    if (stamps->empty()) break;
-    for_all_lanes(lanes, [&, cells = stamps->data(), shift = plane.shift, base = where_.base,
+  for (const std::vector<Packed>* epochs : {&plane.latest, &plane.witness}) {
+    if (epochs->empty()) break;
+    for_all_lanes(lanes, [&, cells = epochs->data(), shift = plane.shift, base = where_.base,
                           first = first_thread_, after_barrier = after_barrier_](unsigned lane) {
-      const Packed stamp = cells[(base + offsets[lane]) % page_bytes >> shift];
-      const Packed differ = packing.difference(stamp, first + lane);
+      const Packed epoch = cells[(base + offsets[lane]) % page_bytes >> shift];
+      const Packed differ = packing.difference(epoch, first + lane);
       is_unordered |=
-          stamp != 0 && (!packing.is_stamp(stamp) ||
-                         (differ != 0 && (differ >= other_block || stamp >= after_barrier)));
+          epoch != 0 && (!packing.is_epoch(epoch) ||
+                         (differ != 0 && (differ >= other_block || epoch >= after_barrier)));
     });
   }
   return !is_unordered;

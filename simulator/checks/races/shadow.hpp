@@ -2,7 +2,7 @@
 // invariants.
 //
 // Memory is divided into pages. A page has a plane for each place in the code that has touched it,
-// and a plane has one packed stamp for each cell of that place's size: who touched it last, and
+// and a plane has one packed epoch for each cell of that place's size: who touched it last, and
 // when.
 #pragma once
 
@@ -26,10 +26,10 @@ class Packing {
   Packed thread(Word block, unsigned thread) const { return block << block_shift_ | thread; }
   bool fits(Clock::Time time) const { return time <= last_time_; }
   Word time(Word time) const { return time << time_shift_; }
-  bool is_stamp(Packed packed) const { return packed > thread_mask_; }
-  Stamp unpack(Packed stamp, std::uint32_t first_block) const {
-    return {first_block + ((stamp & thread_mask_) >> block_shift_),
-            stamp & ((1U << block_shift_) - 1), 0, stamp >> time_shift_};
+  bool is_epoch(Packed packed) const { return packed > thread_mask_; }
+  Epoch unpack(Packed epoch, std::uint32_t first_block) const {
+    return {first_block + ((epoch & thread_mask_) >> block_shift_),
+            epoch & ((1U << block_shift_) - 1), 0, epoch >> time_shift_};
   }
   // The higher it is, the farther apart the two threads are.
   Packed difference(Packed a, Packed b) const { return (a ^ b) & thread_mask_; }
@@ -66,8 +66,8 @@ struct Plane {
   // What its stores left in the page. Empty while no other plane writes, since memory then has it.
   std::vector<std::byte> values;
 
-  // A shared plane's stamps leave out the block, which is `first_block`. Otherwise that is 0.
-  std::optional<Stamp> last_access(std::size_t cell, const Packing& packing,
+  // A shared plane's epochs leave out the block, which is `first_block`. Otherwise that is 0.
+  std::optional<Epoch> last_access(std::size_t cell, const Packing& packing,
                                    std::uint32_t first_block) const;
 };
 
@@ -98,7 +98,7 @@ class WarpAccess {
     Word base;       // of the region, in the shadow's addresses
   };
   // `place` stands for the instruction. With `by_block`, it is an atomic that may meet a
-  // block-scoped one. `signal` is that of the one lane's stamp, or 0.
+  // block-scoped one. `signal` is that of the one lane's epoch, or 0.
   struct What {
     const Access& access;
     const Launch& launch;
@@ -115,7 +115,7 @@ class WarpAccess {
    public:
     virtual ~Sink() = default;
     virtual bool has_race_between(Pc a, Pc b) const = 0;
-    virtual void on_race(Pc earlier_place, const Stamp& earlier, const What& now, unsigned lane,
+    virtual void on_race(Pc earlier_place, const Epoch& earlier, const What& now, unsigned lane,
                          bool same_value) = 0;
   };
 
@@ -142,12 +142,12 @@ class WarpAccess {
   }
   Word value_in(const Plane& plane, std::size_t cell, unsigned lane) const;
   Accessor accessor(unsigned lane) const;
-  Stamp unpack(Packed stamp) const;
+  Epoch unpack(Packed epoch) const;
   // By program order or a whole-block barrier, which needs no clock.
-  bool follows_simply(Packed stamp, Apart apart) const {
-    return apart == Apart::same_thread || (apart != Apart::in_grid && stamp < after_barrier_);
+  bool follows_simply(Packed epoch, Apart apart) const {
+    return apart == Apart::same_thread || (apart != Apart::in_grid && epoch < after_barrier_);
   }
-  bool supersedes(Packed stamp, Apart apart, unsigned lane) const;
+  bool supersedes(Packed epoch, Apart apart, unsigned lane) const;
 
   const Where where_;
   const What what_;
@@ -158,7 +158,7 @@ class WarpAccess {
   const Apart reach_;
   const Packed first_thread_;  // lane 0's
   const Packed time_;          // 0 if this access cannot be packed
-  const Word after_barrier_;   // the lowest stamp that the last barrier does not cover
+  const Word after_barrier_;   // the lowest epoch that the last barrier does not cover
 };
 
 }  // namespace atomlab::sim

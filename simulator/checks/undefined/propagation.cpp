@@ -61,8 +61,9 @@ struct Inputs {
   const std::vector<UndefinedRow>& undefined;
   unsigned lane;
 
-  Partial operator[](std::size_t n) const {
-    return n < undefined.size() ? Partial{active.in(n)[lane], undefined[n][lane].bits} : Partial{};
+  KnownBits operator[](std::size_t n) const {
+    return n < undefined.size() ? KnownBits{active.in(n)[lane], undefined[n][lane].bits}
+                                : KnownBits{};
   }
 };
 
@@ -72,13 +73,13 @@ Word by_halves(Word high, Word low, Type pair) {
   return (high != 0 ? half << pair.bits : 0) | (low != 0 ? half : 0);
 }
 
-bool has_known_product(Partial x, Partial y) {
+bool has_known_product(KnownBits x, KnownBits y) {
   return (x.unknown | y.unknown) == 0 || x.most() == 0 || y.most() == 0;
 }
 
-bool has_known_terms(const Instruction& dot_product, Partial x, Partial y) {
-  const auto part = [](Partial whole, unsigned from, unsigned bits) {
-    return Partial{whole.value >> from & low_bits(bits), whole.unknown >> from & low_bits(bits)};
+bool has_known_terms(const Instruction& dot_product, KnownBits x, KnownBits y) {
+  const auto part = [](KnownBits whole, unsigned from, unsigned bits) {
+    return KnownBits{whole.value >> from & low_bits(bits), whole.unknown >> from & low_bits(bits)};
   };
   const unsigned terms = dot_product.op == Op::dp4a ? 4 : 2, width = 32 / terms;
   const unsigned first = dot_product.mode == Mode::hi ? 16 : 0;
@@ -115,7 +116,7 @@ Word undefined_bits(const Instruction& i, const Inputs& in) {
 bool keeps_undefined_bits(const Instruction& i, const Inputs& in) {
   if (is_one_of(i.op, Op::bit_and, Op::bit_or, Op::bit_xor, Op::bit_not)) return true;
   if (i.op != Op::add || i.type.is_float()) return false;
-  const auto lies_below = [&](Partial x, Partial y) {
+  const auto lies_below = [&](KnownBits x, KnownBits y) {
     const unsigned reach = std::bit_width(x.unknown);
     return reach < i.type.bits && y.unknown == 0 && (y.value & low_bits(reach)) == 0;
   };
@@ -153,7 +154,7 @@ std::vector<UndefinedRow> propagate(const Active& a, Mask lanes,
   return outputs;
 }
 
-Word undefined_after_atomic(const Instruction& i, Partial cell, Partial operand) {
+Word undefined_after_atomic(const Instruction& i, KnownBits cell, KnownBits operand) {
   const Word any = cell.unknown | operand.unknown, whole = any != 0 ? ~Word{0} : 0;
   if (i.type.pair) return by_halves(any >> i.type.bits, any & low_bits(i.type.bits), i.type);
   if (i.type.is_float()) return whole;

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "checks/undefined/partial.hpp"
+#include "checks/undefined/known_bits.hpp"
 #include "checks/undefined/written.hpp"
 #include "machine/active.hpp"
 
@@ -18,6 +18,6 @@ std::vector<UndefinedRow> propagate(const Active& active, Mask lanes,
                                     const std::vector<UndefinedRow>& inputs);
 
 // Those that an atomic leaves in its cell, if it computes with the cell and one operand.
-Word undefined_after_atomic(const Instruction& i, Partial cell, Partial operand);
+Word undefined_after_atomic(const Instruction& i, KnownBits cell, KnownBits operand);
 
 }  // namespace atomlab::sim

@@ -20,7 +20,7 @@ bool are_morally_strong(const Instruction& a, ThreadId x, const Instruction& b, 
 }  // namespace
 
 bool WeakMemory::Store::must_be_seen_by(const Clock& clock, std::optional<ThreadId> thread) const {
-  const auto follows = [&](const Stamp& s) { return s.id() == thread || s.is_known_to(clock); };
+  const auto follows = [&](const Epoch& s) { return s.id() == thread || s.is_known_to(clock); };
   return is_settled || follows(writer) || std::ranges::any_of(observers, follows);
 }
 
@@ -146,7 +146,7 @@ void WeakMemory::observe(const Access& access, unsigned lane, Line& line) {
     if ((!has_written && !are_morally_strong(i, id, code[store.pc], store.writer.id())) ||
         store.must_be_seen_by(state_.order.clock_of(id), id))
       continue;
-    store.observers.push_back(state_.order.stamp(access, lane));
+    store.observers.push_back(state_.order.epoch(access, lane));
     if (store.observers.size() > max_observers) {
       store.is_settled = true;
       store.observers = {};
@@ -154,13 +154,13 @@ void WeakMemory::observe(const Access& access, unsigned lane, Line& line) {
   }
 }
 
-void WeakMemory::add_store(const Access& access, unsigned lane, const Stamp& stamp) {
+void WeakMemory::add_store(const Access& access, unsigned lane, const Epoch& epoch) {
   Line& line = lines_of(access, lane)[access.address(lane) / line_bytes];
   const auto offset = static_cast<std::uint8_t>(access.address(lane) % line_bytes);
   const auto is_of_cell = [&](const Store& s) {
     return s.offset == offset && s.size == access.size;
   };
-  line.push_back({access.moment(lane), access.before[lane], stamp, access.lanes.pc, offset,
+  line.push_back({access.moment(lane), access.before[lane], epoch, access.lanes.pc, offset,
                   static_cast<std::uint8_t>(access.size)});
   const std::size_t kept = std::ranges::count_if(line, is_of_cell);
   if (kept > missable_stores + 1) line.erase(std::ranges::find_if(line, is_of_cell));
@@ -180,7 +180,7 @@ void WeakMemory::on_access(const Access& access) {
   for_each_lane(is_strong || access.writes ? access.lanes.mask : 0, [&](unsigned lane) {
     if (is_strong && i.reads_memory() && order.has_releases()) order.read(access, lane);
     if (has_lane(access.writers(), lane)) {
-      add_store(access, lane, order.stamp(access, lane));
+      add_store(access, lane, order.epoch(access, lane));
       if (order.has_releases()) order.write(access, lane);
       if (releases(i.order)) {
         state_.releasers[access.lanes.block].emplace(access.lanes.thread(lane).thread,
@@ -228,13 +228,13 @@ Word WeakMemory::fingerprint() const {
     }
   };
   state_.order.visit_clocks(add_clock);
-  const auto of_thread = [](const Stamp& s) { return mix(s.block, s.thread); };
+  const auto of_thread = [](const Epoch& s) { return mix(s.block, s.thread); };
   for (const auto& [name, address, store] : stores) {
     const Instruction& i = launch_->program.code[store->pc];
     const Word strength = i.order == Order::plain ? 0 : spans_blocks(i.scope) ? 2 : 1;
     hash += mix(mix(mix(name, store->before), of_thread(store->writer)),
                 2 * strength + Word{store->is_settled});
-    for (const Stamp& observer : store->observers) hash += mix(~name, of_thread(observer));
+    for (const Epoch& observer : store->observers) hash += mix(~name, of_thread(observer));
     for (const Moment moment : {store->moment, no_moment}) {
       const Word version = mix(name, moment == no_moment);
       state_.order.visit_released(

@@ -37,12 +37,12 @@ class WeakMemory : public StaleReads {
   struct Store {
     Moment moment;
     Word before;
-    Stamp writer;
+    Epoch writer;
     Pc pc;
     std::uint8_t offset;  // in its line
     std::uint8_t size;
     bool is_settled = false;  // every thread must see it, since no more is kept
-    std::vector<Stamp> observers;
+    std::vector<Epoch> observers;
 
     bool overlaps(unsigned first, unsigned bytes) const {
       return offset < first + bytes && first < unsigned{offset} + size;
@@ -69,7 +69,7 @@ class WeakMemory : public StaleReads {
   void choose(const Access& access, unsigned lane, const Line& line, Misses& misses);
   bool may_precede(const Access& access, unsigned lane, const Store& missed) const;
   void observe(const Access& access, unsigned lane, Line& line);
-  void add_store(const Access& access, unsigned lane, const Stamp& stamp);
+  void add_store(const Access& access, unsigned lane, const Epoch& epoch);
 
   const Launch* launch_;
   bool orders_only_by_sc_fences_;

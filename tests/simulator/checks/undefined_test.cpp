@@ -4,7 +4,7 @@
 #include <map>
 #include <random>
 
-#include "checks/undefined/partial.hpp"
+#include "checks/undefined/known_bits.hpp"
 #include "checks/undefined/written.hpp"
 #include "simulator/support.hpp"
 #include "support/workload.hpp"
@@ -132,8 +132,8 @@ TEST(Undefined, TheRulesForPartlyKnownNumbersAreExact) {
                                                                  {Op::sub, std::minus{}}};
   for (unsigned seed = 1; seed <= workload(2000); ++seed) {
     std::mt19937 random(seed);
-    const auto draw = [&] { return sim::Partial{random() % 16, random() % 16 & random()}; };
-    const sim::Partial x = draw(), y = draw();
+    const auto draw = [&] { return sim::KnownBits{random() % 16, random() % 16 & random()}; };
+    const sim::KnownBits x = draw(), y = draw();
     const sim::Type type{seed % 2 == 0 ? sim::Type::signed_int : sim::Type::unsigned_int, 4};
     std::map<Op, Word> varying;
     unsigned relations = 0;

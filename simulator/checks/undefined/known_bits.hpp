@@ -8,7 +8,7 @@
 
 namespace atomlab::sim {
 
-struct Partial {
+struct KnownBits {
   Word value = 0;
   Word unknown = 0;
 
@@ -17,7 +17,7 @@ struct Partial {
 };
 
 // The unknown bits of the result, if the operation has a rule.
-inline std::optional<Word> unknown_bits(Op op, Partial x, Partial y) {
+inline std::optional<Word> unknown_bits(Op op, KnownBits x, KnownBits y) {
   const Word either = x.unknown | y.unknown;
   switch (op) {
     case Op::bit_and: return either & x.most() & y.most();
@@ -31,8 +31,8 @@ inline std::optional<Word> unknown_bits(Op op, Partial x, Partial y) {
 }
 
 // Those in which x may stand to y.
-inline unsigned possible_relations(Partial x, Partial y, Type type) {
-  for (Partial* side : {&x, &y}) {
+inline unsigned possible_relations(KnownBits x, KnownBits y, Type type) {
+  for (KnownBits* side : {&x, &y}) {
     if (type.is_signed()) side->value ^= Word{1} << (type.bits - 1);  // into the unsigned order
     *side = {side->value & low_bits(type.bits), side->unknown & low_bits(type.bits)};
   }

@@ -18,7 +18,7 @@
 
 namespace atomlab::sim {
 
-static_assert(default_device.threads_per_block <= 1 << 10, "keys and stamps give a thread 10 bits");
+static_assert(default_device.threads_per_block <= 1 << 10, "keys and epochs give a thread 10 bits");
 constexpr Clock::Key thread_key(Word block, unsigned thread) { return block << 11 | thread; }
 constexpr Clock::Key warp_key(Word block, unsigned warp) { return block << 11 | (1024 + warp); }
 constexpr Clock::Key block_key(Word block) { return block << 11 | 2047; }
@@ -32,14 +32,14 @@ constexpr Clock::Key signal_key(Word block, Word thread, Word number) {
 inline constexpr Clock::Key nobody_key = Word{1} << 62;
 inline constexpr std::uint32_t last_signal_number = (1 << 22) - 1;
 
-struct Stamp {
+struct Epoch {
   std::uint32_t block = 0;
   std::uint32_t thread : 10 = 0;
   std::uint32_t signal : 22 = 0;  // its number, or 0 if it is no signal
   Clock::Time time = 0;
 
   ThreadId id() const { return {block, thread}; }
-  bool same_thread(const Stamp& other) const {
+  bool same_thread(const Epoch& other) const {
     return block == other.block && thread == other.thread;
   }
   bool is_known_to(const Clock& clock) const { return !clock.empty() && clock.reaches(entries()); }

@@ -1,4 +1,4 @@
-#include "checks/races/sequences.hpp"
+#include "checks/races/release_sequences.hpp"
 
 #include <algorithm>
 
@@ -10,7 +10,7 @@ constexpr std::size_t changes_kept = 2 * (missable_stores + 1);
 
 }  // namespace
 
-const Sequence* Sequences::find(Word cell, Moment missed) const {
+const ReleaseSequence* ReleaseSequences::find(Word cell, Moment missed) const {
   if (const auto past = missed == no_moment ? past_.end() : past_.find(cell); past != past_.end()) {
     const auto first = std::ranges::lower_bound(past->second, missed, {}, &Change::moment);
     if (first != past->second.end()) return first->before ? &*first->before : nullptr;
@@ -19,20 +19,20 @@ const Sequence* Sequences::find(Word cell, Moment missed) const {
   return found == now_.end() ? nullptr : &found->second;
 }
 
-void Sequences::remember(Word cell, Moment write) {
+void ReleaseSequences::remember(Word cell, Moment write) {
   std::vector<Change>& past = past_[cell];
   if (!past.empty() && past.back().moment == write) return;
   if (past.size() == changes_kept) past.erase(past.begin());
-  const Sequence* before = find(cell);
+  const ReleaseSequence* before = find(cell);
   past.push_back({write, before != nullptr ? std::optional(*before) : std::nullopt});
 }
 
-Sequence& Sequences::change(Word cell, Moment write) {
+ReleaseSequence& ReleaseSequences::change(Word cell, Moment write) {
   if (write != no_moment) remember(cell, write);
   return now_[cell];
 }
 
-void Sequences::erase(Word cell, Moment write) {
+void ReleaseSequences::erase(Word cell, Moment write) {
   if (write != no_moment && now_.contains(cell)) remember(cell, write);
   now_.erase(cell);
 }

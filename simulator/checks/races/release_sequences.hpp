@@ -12,7 +12,7 @@
 namespace atomlab::sim {
 
 // A store starts a new one, and atomics continue it.
-struct Sequence {
+struct ReleaseSequence {
   std::uint64_t id = 0;
   Clock released;
   // What only a fence.sc acquires, if that is not the same.
@@ -22,26 +22,26 @@ struct Sequence {
   bool narrow = false;           // some of it was released to this block alone
 };
 
-class Sequences {
+class ReleaseSequences {
  public:
   // Accesses are aligned, so this differs for every address and size.
   static Word cell(Word address, Word size) { return 2 * address + size; }
 
   bool empty() const { return now_.empty() && past_.empty(); }
   // As it was just before `missed`, or null.
-  const Sequence* find(Word cell, Moment missed = no_moment) const;
+  const ReleaseSequence* find(Word cell, Moment missed = no_moment) const;
   // `write` is the moment of the change, or `no_moment` if no read can miss it.
-  Sequence& change(Word cell, Moment write);
+  ReleaseSequence& change(Word cell, Moment write);
   void erase(Word cell, Moment write);
 
  private:
   struct Change {
     Moment moment;
-    std::optional<Sequence> before;
+    std::optional<ReleaseSequence> before;
   };
   void remember(Word cell, Moment write);
 
-  std::unordered_map<Word, Sequence> now_;
+  std::unordered_map<Word, ReleaseSequence> now_;
   std::unordered_map<Word, std::vector<Change>> past_;  // the oldest first
 };
 
