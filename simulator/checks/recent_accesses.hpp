@@ -42,7 +42,9 @@ class RecentAccesses : public Listener {
   void on_launch(const Launch& launch) override;
   void on_access(const Access& access) override;
   void on_fence(const Lanes& lanes) override;
-  void on_barrier(const Meeting& meeting) override { ++barriers_[meeting.met[0].block]; }
+  void on_barrier(const BarrierCompletion& completion) override {
+    ++barriers_[completion.arrivals[0].block];
+  }
   void on_cluster_barrier(const Lanes& lanes, ClusterStep step) override {
     if (step == ClusterStep::wait) ++barriers_[lanes.block];
   }

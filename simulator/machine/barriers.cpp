@@ -193,8 +193,8 @@ void complete_collectives(const Active& a) {
     if (present != group) continue;
 
     if (i.op == Op::warp_barrier || i.orders_memory) {
-      const Lanes met{block.index, warp.index, group, warp.pc[leader]};
-      for (Listener* listener : a.events.listeners()) listener->on_barrier({{&met, 1}});
+      const Lanes arrivals{block.index, warp.index, group, warp.pc[leader]};
+      for (Listener* listener : a.events.listeners()) listener->on_barrier({{&arrivals, 1}});
     }
     if (i.op != Op::warp_barrier) exchange(a, group);
     warp.at_collective &= ~group;

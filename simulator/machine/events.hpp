@@ -104,8 +104,8 @@ struct Access {
 };
 
 // Lanes of one block that have met at a barrier or a __syncwarp, and are released.
-struct Meeting {
-  std::span<const Lanes> met;
+struct BarrierCompletion {
+  std::span<const Lanes> arrivals;
   bool whole_block = false;  // every thread that has not exited waited for it
   Word barrier = 0;          // its number
 };
@@ -167,7 +167,7 @@ class Listener {
   virtual void on_fence(const Lanes& /*lanes*/) {}
   // These lanes have made a bar.arrive, and go on without waiting for its meeting.
   virtual void on_arrive(const Lanes& /*lanes*/, Word /*barrier*/) {}
-  virtual void on_barrier(const Meeting& /*meeting*/) {}
+  virtual void on_barrier(const BarrierCompletion& /*completion*/) {}
   virtual void on_cluster_barrier(const Lanes& /*lanes*/, ClusterStep /*step*/) {}
   virtual void on_dependency(const Lanes& /*lanes*/, DependencyStep /*step*/) {}
   virtual void on_copy(const Copy& /*copy*/) {}

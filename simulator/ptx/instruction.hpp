@@ -20,7 +20,7 @@ enum class Effect : std::uint8_t {
   store,
   atomic,
   fence,
-  meeting,     // it waits for other threads
+  sync,        // it waits for other threads
   lane_query,  // its result depends on which lanes run it together
   jump,
   end,  // of a call, a thread or the kernel
@@ -130,7 +130,7 @@ struct Instruction {
   bool writes_memory() const { return is_one_of(effect(), Effect::store, Effect::atomic); }
   bool is_cas() const { return op == Op::atomic && mode == Mode::cas; }
   bool is_sc_fence() const { return op == Op::fence && order == Order::sc; }
-  bool is_collective() const { return is_one_of(effect(), Effect::meeting, Effect::lane_query); }
+  bool is_collective() const { return is_one_of(effect(), Effect::sync, Effect::lane_query); }
   bool only_computes() const { return is_one_of(effect(), Effect::arithmetic, Effect::move); }
   std::size_t elements() const {  // more than 1 for a vector, or for 128 bits
     if (op == Op::atomic)
@@ -139,7 +139,7 @@ struct Instruction {
   }
   // Its handler says where the lanes go next.
   bool takes_control() const {
-    return is_one_of(effect(), Effect::meeting, Effect::jump, Effect::end);
+    return is_one_of(effect(), Effect::sync, Effect::jump, Effect::end);
   }
   bool may_touch_shared_data() const {
     if (is_one_of(op, Op::async_copy, Op::async_store, Op::async_wait)) return true;

@@ -138,8 +138,8 @@ void GraphRecorder::on_fence(const Lanes& lanes) {
   if (launch_.weak_memory) add_events(lanes);
 }
 
-void GraphRecorder::on_barrier(const Meeting& meeting) {
-  for (const Lanes& lanes : meeting.met) add_events(lanes);
+void GraphRecorder::on_barrier(const BarrierCompletion& completion) {
+  for (const Lanes& lanes : completion.arrivals) add_events(lanes);
 }
 
 void GraphRecorder::leave(Id from, const Turn& turn) {

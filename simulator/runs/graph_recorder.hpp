@@ -24,7 +24,7 @@ class GraphRecorder : public Listener {
 
   void on_access(const Access& access) override;
   void on_fence(const Lanes& lanes) override;
-  void on_barrier(const Meeting& meeting) override;
+  void on_barrier(const BarrierCompletion& completion) override;
 
  private:
   using Address = std::pair<std::uint32_t, Word>;  // with the block, if it is in shared memory

@@ -173,10 +173,10 @@ void RaceDetector::on_arrive(const Lanes& lanes, Word barrier) {
   state_->for_each_order([&](HappensBefore& order) { order.arrive(lanes, barrier); });
 }
 
-void RaceDetector::on_barrier(const Meeting& meeting) {
-  state_->early_exits.on_barrier(meeting,
-                                 state_->order.times_of(meeting.met[0].block).last_barrier);
-  state_->for_each_order([&](HappensBefore& order) { order.barrier(meeting); });
+void RaceDetector::on_barrier(const BarrierCompletion& completion) {
+  state_->early_exits.on_barrier(completion,
+                                 state_->order.times_of(completion.arrivals[0].block).last_barrier);
+  state_->for_each_order([&](HappensBefore& order) { order.barrier(completion); });
 }
 
 void RaceDetector::on_cluster_barrier(const Lanes& lanes, ClusterStep step) {

@@ -25,7 +25,7 @@ class RaceDetector : public Listener, private WarpAccess::Sink {
   void on_access(const Access& access) override;
   void on_fence(const Lanes& lanes) override;
   void on_arrive(const Lanes& lanes, Word barrier) override;
-  void on_barrier(const Meeting& meeting) override;
+  void on_barrier(const BarrierCompletion& completion) override;
   void on_cluster_barrier(const Lanes& lanes, ClusterStep step) override;
   void on_copy(const Copy& copy) override;
   void on_copies_committed(const Lanes& lanes) override {

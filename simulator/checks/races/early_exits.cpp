@@ -7,18 +7,18 @@
 
 namespace atomlab::sim {
 
-void EarlyExits::on_barrier(const Meeting& meeting, Clock::Time last_barrier) {
-  if (!meeting.whole_block) return;
+void EarlyExits::on_barrier(const BarrierCompletion& completion, Clock::Time last_barrier) {
+  if (!completion.whole_block) return;
   std::array<Mask, warp_size> came{};
   Word count = 0;
-  for (const Lanes& some : meeting.met) {
+  for (const Lanes& some : completion.arrivals) {
     came[some.warp] |= some.mask;
     count += std::popcount(some.mask);
   }
   // Threads that have met at different barriers are out of step from then on, for that one fault.
-  const Lanes& lanes = meeting.met[0];
-  is_out_of_step_ |=
-      std::ranges::count(meeting.met, lanes.pc, &Lanes::pc) != std::ssize(meeting.met);
+  const Lanes& lanes = completion.arrivals[0];
+  is_out_of_step_ |= std::ranges::count(completion.arrivals, lanes.pc, &Lanes::pc) !=
+                     std::ssize(completion.arrivals);
   if (count == launch_->block.count()) return;
   if (launch_->program.code[lanes.pc].exits_pass_by && !is_out_of_step_) {
     const auto [known, is_new] = found_.try_emplace({lanes.pc, lanes.pc});

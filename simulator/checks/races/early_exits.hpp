@@ -16,7 +16,7 @@ class EarlyExits {
   explicit EarlyExits(const Launch& launch) : launch_(&launch) {}
 
   // `last_barrier` is the time of the one before this.
-  void on_barrier(const Meeting& meeting, Clock::Time last_barrier);
+  void on_barrier(const BarrierCompletion& completion, Clock::Time last_barrier);
   bool has_any(std::uint32_t block) const { return !left_.empty() && left_.contains(block); }
   void check_load(const Access& access, Shadow& shared, const Packing& packing,
                   Clock::Time last_barrier);

@@ -389,10 +389,10 @@ void HappensBefore::arrive(const Lanes& lanes, Word barrier) {
   join_arrivals({&lanes, 1}, block(lanes.block).arrived[barrier]);
 }
 
-void HappensBefore::barrier(const Meeting& meeting) {
-  const std::uint32_t index = meeting.met[0].block;
+void HappensBefore::barrier(const BarrierCompletion& completion) {
+  const std::uint32_t index = completion.arrivals[0].block;
   BlockState& state = block(index);
-  if (meeting.whole_block) {  // it waited for the exit of each thread that did not come
+  if (completion.whole_block) {  // it waited for the exit of each thread that did not come
     for (ThreadState& each : state.threads) state.known.join(std::exchange(each.known, {}));
     for (const auto& [thread, relay] : std::exchange(state.relays, {})) state.relay.join(relay);
     state.times.last_barrier = state.times.now++;
@@ -401,10 +401,10 @@ void HappensBefore::barrier(const Meeting& meeting) {
   }
 
   BarrierClocks joined;
-  std::span<const Lanes> waited = meeting.met;
+  std::span<const Lanes> waited = completion.arrivals;
   std::vector<Lanes> without_arrivals;
-  if (instruction(waited[0]).op == Op::barrier && state.arrived.contains(meeting.barrier)) {
-    joined = std::move(state.arrived.extract(meeting.barrier).mapped());
+  if (instruction(waited[0]).op == Op::barrier && state.arrived.contains(completion.barrier)) {
+    joined = std::move(state.arrived.extract(completion.barrier).mapped());
     std::ranges::copy_if(waited, std::back_inserter(without_arrivals),
                          [&](const Lanes& l) { return instruction(l).mode != Mode::arrive; });
     waited = without_arrivals;

@@ -51,7 +51,7 @@ class HappensBefore {
 
   void fence(const Lanes& lanes);
   void arrive(const Lanes& lanes, Word barrier);
-  void barrier(const Meeting& meeting);
+  void barrier(const BarrierCompletion& completion);
   void cluster_barrier(const Lanes& lanes, ClusterStep step);
   void end_block(std::uint32_t index);
 

@@ -40,18 +40,18 @@ void EarlyThreads::on_arrive(const Lanes& lanes, Word barrier) {
   if (among(lanes) != lanes.mask) blocks_[lanes.block].barriers.insert(barrier);
 }
 
-void EarlyThreads::on_barrier(const Meeting& meeting) {
-  BlockState& block = blocks_[meeting.met[0].block];
+void EarlyThreads::on_barrier(const BarrierCompletion& completion) {
+  BlockState& block = blocks_[completion.arrivals[0].block];
   const auto instruction = [&](const Lanes& l) -> auto& { return launch_.program.code[l.pc]; };
   const auto has_waited = [&](const Lanes& lanes) {
     return instruction(lanes).mode != Mode::arrive && among(lanes) != lanes.mask;
   };
-  const bool is_numbered = instruction(meeting.met[0]).op == Op::barrier;
-  const bool passes_on = (is_numbered && block.barriers.erase(meeting.barrier) > 0) ||
-                         (meeting.whole_block && block.has_waited()) ||
-                         std::ranges::any_of(meeting.met, has_waited);
-  for (const Lanes& lanes : meeting.met) {
-    block.heard[lanes.warp] |= meeting.whole_block && block.heard != ByWarp{} ? lanes.mask : 0;
+  const bool is_numbered = instruction(completion.arrivals[0]).op == Op::barrier;
+  const bool passes_on = (is_numbered && block.barriers.erase(completion.barrier) > 0) ||
+                         (completion.whole_block && block.has_waited()) ||
+                         std::ranges::any_of(completion.arrivals, has_waited);
+  for (const Lanes& lanes : completion.arrivals) {
+    block.heard[lanes.warp] |= completion.whole_block && block.heard != ByWarp{} ? lanes.mask : 0;
     if (passes_on && instruction(lanes).mode != Mode::arrive)
       block.waited[lanes.warp] |= lanes.mask;
   }
@@ -81,8 +81,8 @@ void TriggerReleases::on_wide_fence(const Lanes& lanes) {
   block.before_barrier.clear();
 }
 
-void TriggerReleases::on_barrier(const Meeting& meeting) {
-  BlockState& block = blocks_[meeting.met[0].block];
+void TriggerReleases::on_barrier(const BarrierCompletion& completion) {
+  BlockState& block = blocks_[completion.arrivals[0].block];
   for (auto& [warp, unfenced] : block.by_warp) block.before_barrier.merge(unfenced);
   block.by_warp.clear();
 }

@@ -25,7 +25,7 @@ class EarlyThreads {
   void on_access(const Access& access);
   void on_fence(const Lanes& lanes);
   void on_arrive(const Lanes& lanes, Word barrier);
-  void on_barrier(const Meeting& meeting);
+  void on_barrier(const BarrierCompletion& completion);
   void on_cluster_barrier(const Lanes& lanes, ClusterStep step);
   void on_block_end(std::uint32_t block);
 
@@ -56,7 +56,7 @@ class TriggerReleases {
   void on_access(const Lanes& lanes, bool& is_released);
   void on_trigger(const Lanes& lanes) { blocks_[lanes.block].triggered[lanes.warp] |= lanes.mask; }
   void on_wide_fence(const Lanes& lanes);
-  void on_barrier(const Meeting& meeting);
+  void on_barrier(const BarrierCompletion& completion);
   void on_block_end(std::uint32_t block);
 
  private:

@@ -151,9 +151,9 @@ void FootprintRecorder::on_arrive(const Lanes& lanes, Word barrier) {
   if (early_) early_->on_arrive(lanes, barrier);
 }
 
-void FootprintRecorder::on_barrier(const Meeting& meeting) {
-  if (early_) early_->on_barrier(meeting);
-  if (releases_) releases_->on_barrier(meeting);
+void FootprintRecorder::on_barrier(const BarrierCompletion& completion) {
+  if (early_) early_->on_barrier(completion);
+  if (releases_) releases_->on_barrier(completion);
 }
 
 void FootprintRecorder::on_cluster_barrier(const Lanes& lanes, ClusterStep step) {

@@ -46,7 +46,7 @@ class FootprintRecorder : public Listener {
   void on_access(const Access& access) override;
   void on_fence(const Lanes& lanes) override;
   void on_arrive(const Lanes& lanes, Word barrier) override;
-  void on_barrier(const Meeting& meeting) override;
+  void on_barrier(const BarrierCompletion& completion) override;
   void on_cluster_barrier(const Lanes& lanes, ClusterStep step) override;
   void on_dependency(const Lanes& lanes, DependencyStep step) override;
   void on_block_end(std::uint32_t block) override;

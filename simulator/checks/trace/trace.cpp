@@ -162,10 +162,10 @@ void Tracer::note_staleness(const Access& access, Entry& entry) {
                read.non_coherent};
 }
 
-void Tracer::on_barrier(const Meeting& meeting) {
-  if (launch_->program.code[meeting.met[0].pc].orders_memory) return;
+void Tracer::on_barrier(const BarrierCompletion& completion) {
+  if (launch_->program.code[completion.arrivals[0].pc].orders_memory) return;
   std::array<Lanes, warp_size> by_warp{};
-  for (const Lanes& lanes : meeting.met) {
+  for (const Lanes& lanes : completion.arrivals) {
     by_warp[lanes.warp] = {lanes.block, lanes.warp, by_warp[lanes.warp].mask | lanes.mask,
                            lanes.pc};
   }

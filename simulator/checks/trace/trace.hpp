@@ -27,7 +27,7 @@ class Tracer : public Listener {
   void keep_sides_of(const Race& race);
   void on_access(const Access& access) override;
   void on_fence(const Lanes& lanes) override { on_access({lanes}); }
-  void on_barrier(const Meeting& meeting) override;
+  void on_barrier(const BarrierCompletion& completion) override;
   void on_cluster_barrier(const Lanes& lanes, ClusterStep step) override {
     if (step == ClusterStep::wait) on_access({lanes});
   }

@@ -25,7 +25,9 @@ class WeakMemory : public StaleReads {
   void on_access(const Access& access) override;
   void on_fence(const Lanes& lanes) override;
   void on_arrive(const Lanes& lanes, Word barrier) override { state_.order.arrive(lanes, barrier); }
-  void on_barrier(const Meeting& meeting) override { state_.order.barrier(meeting); }
+  void on_barrier(const BarrierCompletion& completion) override {
+    state_.order.barrier(completion);
+  }
   void on_cluster_barrier(const Lanes& lanes, ClusterStep step) override {
     state_.order.cluster_barrier(lanes, step);
   }

@@ -73,12 +73,12 @@ class Reference : public Listener {
     });
   }
 
-  void on_barrier(const Meeting& meeting) override {
+  void on_barrier(const BarrierCompletion& completion) override {
     std::set<Thread*> group;
-    for (unsigned n = 0; meeting.whole_block && n < block_size_; ++n) {
-      group.insert(&thread({meeting.met[0].block, n}));
+    for (unsigned n = 0; completion.whole_block && n < block_size_; ++n) {
+      group.insert(&thread({completion.arrivals[0].block, n}));
     }
-    for (const Lanes& lanes : meeting.met) {
+    for (const Lanes& lanes : completion.arrivals) {
       for_each_lane(lanes.mask, [&](unsigned n) { group.insert(&thread(lanes.thread(n))); });
     }
     // A barrier carries the order of fence.sc, but is no part of a release or an acquire pattern.
