@@ -85,8 +85,7 @@ void call_from(const Active& a, unsigned lane) {
   }
 
   Thread& thread = a.warp.thread(lane);
-  const std::size_t frame =
-      (thread.stack.size() + frame_alignment - 1) / frame_alignment * frame_alignment;
+  const std::size_t frame = round_up(thread.stack.size(), frame_alignment);
   if (thread.frames.size() == a.launch.max_call_depth ||
       frame + callee.frame_size > max_stack_bytes) {
     a.events.stop({Fault::trap, {caller}, Cause::stack_overflow});
@@ -171,7 +170,7 @@ Handler handlers::allocate_on_stack(const Instruction& /*i*/) {
       std::vector<std::byte>& stack = a.warp.thread(lane).stack;
       const Word alignment =
           std::clamp<Word>(a.instruction->in.size() > 1 ? a.in(1)[lane] : 0, 8, max_stack_bytes);
-      const Word start = (stack.size() + alignment - 1) / alignment * alignment;
+      const Word start = round_up(stack.size(), alignment);
       if (start > max_stack_bytes || a.in(0)[lane] > max_stack_bytes - start)
         a.events.stop({Fault::trap, {a.lane(lane)}, Cause::stack_overflow});
       stack.resize(start + a.in(0)[lane], fresh_byte);

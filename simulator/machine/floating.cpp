@@ -72,6 +72,15 @@ Handler floating(const Instruction& i, Formula /*formula*/) {
   }
 }
 
+template <bool wants_less>
+Handler min_or_max(const Instruction& i) {
+  if (!i.keeps_nan)
+    return floating(i, [](auto a, auto b, auto) { return extreme(a, b, wants_less); });
+  return floating(i, [](auto a, auto b, auto) {
+    return std::isunordered(a, b) ? a + b : extreme(a, b, wants_less);
+  });
+}
+
 constexpr bool densely = true;
 
 }  // namespace
@@ -99,20 +108,8 @@ Handler absolute(const Instruction& i) {
 Handler negate(const Instruction& i) {
   return floating(i, [](auto a, auto, auto) { return -a; });
 }
-Handler minimum(const Instruction& i) {
-  if (i.keeps_nan)
-    return floating(i, [](auto a, auto b, auto) {
-      return std::isunordered(a, b) ? a + b : extreme(a, b, true);
-    });
-  return floating(i, [](auto a, auto b, auto) { return extreme(a, b, true); });
-}
-Handler maximum(const Instruction& i) {
-  if (i.keeps_nan)
-    return floating(i, [](auto a, auto b, auto) {
-      return std::isunordered(a, b) ? a + b : extreme(a, b, false);
-    });
-  return floating(i, [](auto a, auto b, auto) { return extreme(a, b, false); });
-}
+Handler minimum(const Instruction& i) { return min_or_max<true>(i); }
+Handler maximum(const Instruction& i) { return min_or_max<false>(i); }
 
 }  // namespace float_handlers
 

@@ -217,24 +217,16 @@ bool HangMonitor::has_only_bounded_waits(const std::vector<Block>& blocks) const
          });
 }
 
-// The loops that may look idle from one pass to the next, and are getting somewhere all the same.
-std::set<std::uint32_t> HangMonitor::loops_at_work(const StallRound& round,
-                                                   const std::vector<Lanes>& parked,
-                                                   bool some_cycle) const {
+// Whether a round that has ended where it began is sure to do so again. If not, the loops that are
+// at work get some free passes.
+bool HangMonitor::is_sure_to_repeat(const StallRound& round, const std::vector<Lanes>& parked,
+                                    bool some_cycle) {
   const Program& program = launch_->program;
   std::set<std::uint32_t> loops = round.loops_that_advance(program, some_cycle);
   for (const Lanes& lanes : parked) {
     const std::uint32_t loop = program.code[lanes.pc].wait_loop.value();
     if (program.wait_loops[loop].gives_up && round.has_worked(program, loop)) loops.insert(loop);
   }
-  return loops;
-}
-
-// Whether a round that has ended where it began is sure to do so again. If not, the loops that are
-// at work get some free passes.
-bool HangMonitor::is_sure_to_repeat(const StallRound& round, const std::vector<Lanes>& parked,
-                                    bool some_cycle) {
-  const std::set<std::uint32_t> loops = loops_at_work(round, parked, some_cycle);
   for (const std::uint32_t loop : loops) {
     FreePasses& passes = stalls_.at_work[loop];
     passes.left = passes.granted *= 2;

@@ -8,7 +8,6 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "machine/load_store.hpp"
@@ -73,9 +72,6 @@ class HangMonitor {
  private:
   Fault fault_of(Fault::Kind kind, LoadStoreUnit& memory, std::vector<Block>& blocks,
                  const Lanes& lanes) const;
-
-  std::set<std::uint32_t> loops_at_work(const StallRound& round, const std::vector<Lanes>& parked,
-                                        bool some_cycle) const;
   bool is_sure_to_repeat(const StallRound& round, const std::vector<Lanes>& parked,
                          bool some_cycle);
 

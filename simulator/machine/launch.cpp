@@ -42,16 +42,15 @@ Word address_for(const Relocation& relocation, const Program& program,
 // ptxas places a kernel's own variables first, and then the module's, with no gap but for
 // alignment.
 std::size_t static_shared_size(const Program& program, const std::vector<std::size_t>& slots) {
-  const auto aligned = [](std::size_t size, std::size_t to) { return (size + to - 1) / to * to; };
   std::size_t size = 0;
   for (const bool is_in_function : {true, false}) {
     for (const std::size_t slot : slots) {
       const Variable& variable = program.shared[slot];
       if (slot > window::reserved_slot && variable.is_in_function == is_in_function)
-        size = aligned(size, variable.alignment) + variable.size;
+        size = round_up(size, variable.alignment) + variable.size;
     }
   }
-  return aligned(size, program.dynamic_shared_alignment);
+  return round_up(size, program.dynamic_shared_alignment);
 }
 
 }  // namespace
@@ -76,7 +75,7 @@ Launch::Launch(const Program& module, const Function& entry, Extent blocks, Exte
         .space = Space::shared,
         .base = window::shared + window::shared_address(slot),
         .size = slot == window::dynamic_slot ? dynamic_shared_bytes : program.shared[slot].size,
-        .block_offset = (shared_bytes + 15) / 16 * 16,
+        .block_offset = round_up(shared_bytes, 16),
         .is_variable = true,
         .internal = slot == window::reserved_slot,
         .element = program.shared[slot].element};
@@ -97,7 +96,7 @@ Launch::Launch(const Program& module, const Function& entry, Extent blocks, Exte
 unsigned Launch::warps_for_registers() const {
   constexpr unsigned unit = 256, quarters = 4;
   const unsigned per_warp =
-      (std::max(kernel.machine_registers, 1U) * warp_size + unit - 1) / unit * unit;
+      round_up(std::max(kernel.machine_registers, 1U) * Word{warp_size}, unit);
   return device.registers_per_multiprocessor / quarters / per_warp * quarters;
 }
 

@@ -28,8 +28,7 @@ void read_thread_index(const Active& a) {
 
 Word allocated_shared_bytes(const Launch& launch) {
   const Word unit = launch.device.architecture >= 80 ? 128 : 256;
-  const Word bytes = launch.static_shared_bytes + launch.shared[window::dynamic_slot].size;
-  return (bytes + unit - 1) / unit * unit;
+  return round_up(launch.static_shared_bytes + launch.shared[window::dynamic_slot].size, unit);
 }
 
 void read(Active& a) {

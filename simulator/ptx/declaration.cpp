@@ -60,7 +60,7 @@ Declaration parse_declaration(Tokens& tokens) {
     const std::string_view word = tokens.next().substr(1);
     if (word == "align") {
       const std::size_t alignment = tokens.size_up_to(1 << 16);
-      if (!pointee) declaration.alignment = alignment;
+      if (!pointee) variable.alignment = alignment;
     } else if (word == "attribute") {
       variable.managed = tokens.peek(1) == ".managed";
       tokens.skip_past(")");
@@ -73,7 +73,7 @@ Declaration parse_declaration(Tokens& tokens) {
   variable.name = tokens.next();
   variable.size = std::size_t{elements} * type.bytes();
   if (type.is_float()) variable.element = type;
-  declaration.alignment = std::max<std::size_t>({declaration.alignment, variable.size, 1});
+  variable.alignment = std::max<std::size_t>({variable.alignment, variable.size, 1});
 
   while (tokens.accept("[")) {
     declaration.unsized |= tokens.peek() == "]";

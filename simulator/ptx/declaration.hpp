@@ -8,7 +8,6 @@ namespace atomlab::sim {
 
 struct Declaration {
   Variable variable;
-  std::size_t alignment = 1;
   bool unsized = false;  // name[], with no initialiser
 };
 

@@ -21,6 +21,8 @@ struct PtxError : std::runtime_error {
 
 using Row = std::array<Word, warp_size>;  // one register, across a warp
 
+constexpr Word round_up(Word value, Word step) { return (value + step - 1) / step * step; }
+
 // Every space has a window of its own among the generic addresses. None is a valid host address.
 namespace window {
 inline constexpr Word size = Word{1} << 56;

@@ -7,10 +7,6 @@ namespace {
 
 constexpr std::size_t max_frame_size = std::size_t{512} * 1024;  // CUDA's limit for a thread
 
-std::size_t round_up(std::size_t value, std::size_t step) {
-  return (value + step - 1) / step * step;
-}
-
 void add_once(std::vector<std::size_t>& set, std::size_t value) {
   if (std::ranges::find(set, value) == set.end()) set.push_back(value);
 }
@@ -52,12 +48,11 @@ std::size_t Symbols::declare_function(const std::string& name, Linkage linkage) 
 
 std::size_t Symbols::declare_shared(const Declaration& declaration, Linkage linkage) {
   if (declaration.unsized) {
-    program_.dynamic_shared_alignment =
-        std::max({program_.dynamic_shared_alignment, declaration.alignment, std::size_t{16}});
+    program_.dynamic_shared_alignment = std::max(
+        {program_.dynamic_shared_alignment, declaration.variable.alignment, std::size_t{16}});
     return window::dynamic_slot;
   }
   Variable variable = declaration.variable;
-  variable.alignment = declaration.alignment;
   variable.is_in_function = depth() > 0;
   const std::size_t next = program_.shared.size();
   const std::size_t slot =
@@ -118,7 +113,7 @@ Slot Symbols::declare(const Declaration& declaration, Linkage linkage) {
     define_global(variable, linkage);
   } else {
     if (depth() == 0) throw PtxError(variable.name + " is outside any function");
-    symbol.value = round_up(function().frame_size, declaration.alignment);
+    symbol.value = round_up(function().frame_size, variable.alignment);
     function().frame_size = symbol.value + variable.size;
     if (function().frame_size > max_frame_size) throw PtxError("a frame is over 512 KiB");
   }
@@ -131,7 +126,7 @@ Slot Symbols::declare(const Declaration& declaration, Linkage linkage) {
 Slot Symbols::declare_kernel_parameter(const Declaration& declaration) {
   const auto& earlier = function().parameters;
   const std::size_t used = earlier.empty() ? 0 : earlier.back().offset + earlier.back().size;
-  const Slot slot{round_up(used, declaration.alignment), declaration.variable.size};
+  const Slot slot{round_up(used, declaration.variable.alignment), declaration.variable.size};
   if (slot.offset + slot.size > max_frame_size) throw PtxError("the parameters are too large");
   scopes_.back().symbols[declaration.variable.name] = {Symbol::fixed, window::param + slot.offset};
   return slot;

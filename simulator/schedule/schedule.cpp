@@ -49,7 +49,7 @@ bool end_delays(Machine& machine) {
 
 void run_lanes_singly(Machine& machine, Block& block, Warp& warp) {
   for_each_lane(warp.runnable(), [&](unsigned lane) {
-    for (unsigned passes = 0; (warp.runnable() & lane_bit(lane)) != 0 && passes < serial_passes;)
+    for (unsigned passes = 0; has_lane(warp.runnable(), lane) && passes < serial_passes;)
       passes += machine.step(block, warp, lane_bit(lane)) ? 1 : 0;
   });
 }
@@ -230,7 +230,7 @@ void Scheduler::run_some_lanes(Machine& machine, Block& block, Warp& warp) {
   const std::array companions{all_lanes, chooser_.below(Word{1} << warp_size), Mask{0}};
   const Mask chosen = companions[chooser_.below(companions.size())] | lane_bit(lane);
   for (unsigned steps = chooser_.below(4) == 0 ? 1 + chooser_.below(32) : 1;
-       steps > 0 && warp.delay == 0 && (warp.runnable() & lane_bit(lane)) != 0; --steps) {
+       steps > 0 && warp.delay == 0 && has_lane(warp.runnable(), lane); --steps) {
     step(machine, block, warp, warp.lanes_at(warp.pc[lane], chosen & warp.runnable()));
   }
 }

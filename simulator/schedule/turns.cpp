@@ -21,7 +21,7 @@ void settle(Machine& machine, Fences fences = Fences::wait) {
         machine.wake(block, warp);
         for_each_lane(warp.runnable(), [&](unsigned lane) {
           any_runnable = true;
-          while ((warp.runnable() & lane_bit(lane)) != 0 && !waits(warp, lane)) {
+          while (has_lane(warp.runnable(), lane) && !waits(warp, lane)) {
             machine.step(block, warp, lane_bit(lane));
             moved = true;
           }

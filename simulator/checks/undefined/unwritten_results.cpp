@@ -116,7 +116,7 @@ std::size_t element_bytes(const WrittenBytes& written, const Region& region) {
 Gaps gaps_among_elements(const WrittenBytes& written, std::size_t from, std::size_t end,
                          std::size_t unit) {
   Gaps gaps;
-  for (std::size_t at = (from + unit - 1) / unit * unit; at + unit <= end; at += unit) {
+  for (std::size_t at = round_up(from, unit); at + unit <= end; at += unit) {
     if (!was_never_stored(written, at, unit)) continue;
     if (gaps.bytes == 0) gaps.first = at;
     gaps.bytes += unit;
