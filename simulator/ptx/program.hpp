@@ -122,7 +122,6 @@ struct Location {
 
 // A loop that can go round without getting anywhere. See flow.hpp.
 struct WaitLoop {
-  Pc header = 0;
   std::vector<Pc> body;                 // sorted
   std::vector<std::uint32_t> steering;  // the registers that decide what the next pass does
   std::vector<std::uint32_t> counters;  // those that it changes, and that decide nothing

@@ -35,7 +35,7 @@ class LoopClassifier {
 
   void classify(const DataFlow& whole_function) {
     if (!where([](const Instruction& i) { return i.op == Op::call; }).empty()) return;
-    WaitLoop wait{.header = loop_.header, .body = {loop_.body.begin(), loop_.body.end()}};
+    WaitLoop wait{.body = {loop_.body.begin(), loop_.body.end()}};
     const auto polling_exit =
         std::ranges::find_if(exits_, [&](Pc pc) { return fed_.contains(pc); });
     wait.test = polling_exit != exits_.end() ? *polling_exit
