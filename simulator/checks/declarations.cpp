@@ -44,7 +44,7 @@ std::vector<std::string> parameter_names(const Launch& launch, const Sources& so
 
 struct Pointee {
   std::optional<Type> type;
-  std::optional<unsigned> number_bytes;  // as a Region has them
+  std::optional<unsigned> number_bytes;  // as in Region::number_bytes
 };
 
 Pointee pointee_of(std::string_view type) {
@@ -98,9 +98,8 @@ std::vector<std::string> words_of(const std::string& line) {
   return words;
 }
 
-// The words after a structure's name, on the lines that declare something for the device. The
-// variables that hold structures are among them. One word too many only costs an index its
-// brackets.
+// A superset of the variables that hold structures: the words after a structure's name in each
+// device declaration. A word too many only means that a cell is not reported as an array element.
 std::set<std::string> structure_variables(const Program& program, const Sources& sources) {
   std::set<std::string> files, types, variables;
   for (const Location& location : program.locations) files.insert(location.user_line.file);

@@ -17,7 +17,7 @@ class Declarations {
   void describe_memory(Launch& launch, Memory& memory, const Sources& sources);
 
  private:
-  std::map<const Program*, std::set<std::string>> structures_;  // the variables that hold those
+  std::map<const Program*, std::set<std::string>> structures_;  // variables of struct type
 };
 
 }  // namespace atomlab::sim

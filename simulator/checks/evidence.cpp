@@ -48,7 +48,7 @@ Cell cell_of(const Access& access, unsigned lane) {
   return cell_at(access.region(lane), access.offsets[lane], access.size, access.lanes.block);
 }
 
-// PTX seldom says what a value is. Unless it or the region does, a set top bit is read as a minus.
+// PTX seldom gives a value's type. Where neither PTX nor the region does, integers count as signed.
 Value value_in(const Region& region, Word bits, const Instruction& i) {
   const unsigned bytes = i.type.bytes();
   const bool is_declared = region.element && region.element->bytes() == bytes && !i.type.is_float();

@@ -62,7 +62,7 @@ Diagnosis diagnose_fault(const Fault& fault, const Launch& launch) {
   return found;
 }
 
-// A loop's first instruction often has the line of some address, so its first read stands for it.
+// A loop is reported at its first read, since its first instruction often has another line.
 Pc first_read_in_loop(const Program& program, Pc header) {
   for (Pc pc = header;; ++pc) {
     const Instruction& i = program.code[pc];
@@ -92,8 +92,8 @@ std::vector<Site> sites_of_fault(const Fault& fault, const Launch& launch) {
   return sites;
 }
 
-// The user's calls through which an instruction was inlined, the innermost first. Which lock a
-// helper waits for shows only there.
+// The user's calls through which an instruction was inlined, the innermost first. Only those calls
+// show which lock a helper function waits for.
 std::vector<Site> calls_leading_to(const Launch& launch, Pc pc, ThreadId thread) {
   const Program& program = launch.program;
   std::vector<Site> calls;

@@ -11,17 +11,17 @@ namespace atomlab::sim {
 // Keeps one finding of each kind for each set of source lines, with a count.
 class Findings {
  public:
-  Findings() = default;  // which suppresses nothing
+  Findings() = default;  // has no sources, and so suppresses nothing
   explicit Findings(const Sources& sources) : sources_(&sources) {}
 
   // An error takes the place of a warning about the same lines. If the kernel could go on, a
   // comment with "atomcheck: ignore" on one of the lines suppresses the finding.
   void add(Finding finding);
-  // The same for a finding of another run, which must not add to the count of one that is known.
+  // Adds a finding from another run, without raising the count of a finding that is known.
   void add_if_new(Finding finding);
   const std::vector<Finding>& list() const { return findings_; }
   const std::vector<Finding>& suppressed() const { return suppressed_; }
-  // The files in which such a comment was looked for in vain, because the line is not there.
+  // The files that could not be searched for "atomcheck: ignore", because they lack the line.
   std::vector<std::string> unread_sources() const { return {unread_.begin(), unread_.end()}; }
 
  private:

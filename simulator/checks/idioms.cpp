@@ -41,7 +41,7 @@ bool Idioms::is_literal(Operand operand) const {
          });
 }
 
-// As a ticket is in "am I the last?".
+// A ticket is tested so, in "am I the last block?".
 bool Idioms::is_tested_for_equality(Pc read) const {
   return std::ranges::any_of(reached_by({read}), [&](Pc use) {
     return at(use).op == Op::setp &&
@@ -99,7 +99,7 @@ bool Idioms::follows_split_claim() const {
     for (Pc claim = check + 1; claim < pc_; ++claim) {
       if (!at(claim).writes_memory() || !same_address(at(check), at(claim))) continue;
       if (at(claim).is_cas() || releases(at(claim).order))
-        break;  // it checks again, or frees a lock
+        break;  // the write checks again, or frees a lock
       if (at(claim).stands_for == StandsFor::store &&
           Idioms(program_, check).guarded_with(claim).contains(pc_))
         return true;
@@ -116,7 +116,7 @@ bool Idioms::only_filters_atomic() const {
     const Instruction& i = at(pc);
     if (i.op != Op::atomic) return false;
     if (is_one_of(i.mode, Mode::min, Mode::max)) return true;
-    // If its answer is not asked for, the thread goes by the plain read after all.
+    // If the atomic's result is unused, the thread relies on the plain read after all.
     const bool is_asked = !i.out.empty() && !flow_.readers(i.out[0].index).empty();
     return is_one_of(i.mode, Mode::cas, Mode::bit_or, Mode::bit_and) &&
            (is_asked || !guards_more_than(pc));
@@ -167,7 +167,7 @@ bool Idioms::may_wait(bool changed_memory) const {
   const bool gives_address = any_use([&](const Instruction& use) {
     return (use.reads_memory() || use.writes_memory()) && comes_from(use.in[0], uses);
   });
-  // Unless it is in a loop, one thread may be taking a ticket for its whole block.
+  // A read outside any loop may be one thread taking a ticket for its whole block.
   const bool is_passed_on =
       !reachable_from(program_, pc_ + 1, {}).contains(pc_) && any_use([](const Instruction& use) {
         return (use.op == Op::store && use.space == Space::shared) || use.op == Op::shuffle;
@@ -188,15 +188,14 @@ bool Idioms::seeds_cas_loop() const {
     const auto is_reached = [&](Pc writer) { return reached.contains(writer); };
     if (std::ranges::any_of(flow_.writers(at(pc).in[1].index), is_reached)) checks.push_back(pc);
   }
-  // The compiler may have peeled the first try off the loop, so look for a CAS from the same
-  // source.
+  // The compiler may have peeled off the first try, so look for a looping CAS from the same line.
   const auto retries = [&](const Loop& loop) {
     return std::ranges::any_of(loop.body, [&](Pc pc) {
       return at(pc).is_cas() &&
              std::ranges::any_of(checks, [&](Pc c) { return at(c).location == at(pc).location; });
     });
   };
-  // Or it may have unrolled a bounded loop altogether, so that one CAS feeds its own copy.
+  // A bounded loop may also have been unrolled altogether, so that one CAS feeds its own copy.
   const auto feeds_a_copy = [&](Pc check) {
     return std::ranges::any_of(reached_by({check}), [&](Pc pc) {
       return pc != check && at(pc).is_cas() && at(pc).location == at(check).location;

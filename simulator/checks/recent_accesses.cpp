@@ -163,8 +163,8 @@ bool RecentAccesses::has_lost_claim(const LaneAccess& loser,
   });
 }
 
-// What one end lacks. It is right if the atomic itself `orders`, or if a fence that does lies
-// between `from` and `to`, of which the atomic is one.
+// What one end of a link is missing. The end is sound if `orders` holds of the atomic, or of a
+// fence between `from` and `to`. The atomic is either `from` or `to`.
 Missing RecentAccesses::missing_at(const LaneAccess& atomic, bool (*orders)(Order),
                                    const LaneAccess& from, const LaneAccess& to,
                                    bool across) const {

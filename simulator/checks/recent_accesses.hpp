@@ -13,16 +13,16 @@
 
 namespace atomlab::sim {
 
-// One thread's access.
+// One thread's access or fence.
 struct LaneAccess {
   Pc pc = 0;
   ThreadId thread;
   Word step = 0;
-  std::uint32_t barriers = 0;  // that its block had passed, of any kind
+  std::uint32_t barriers = 0;  // how many barriers of any kind its block had passed
   const Region* region = nullptr;
   std::uint32_t offset = 0;
   unsigned size = 0;
-  bool changed = false;  // the value
+  bool changed = false;  // it changed the cell's value
   bool is_stale = false;
 
   bool overlaps(const LaneAccess& other) const {
@@ -30,7 +30,7 @@ struct LaneAccess {
            other.offset < Word{offset} + size &&
            (region->space != Space::shared || thread.block == other.thread.block);
   }
-  // By program order, or through a barrier.
+  // Whether this access precedes `later` by program order, or through a barrier.
   bool leads_to(const LaneAccess& later) const {
     return step < later.step && thread.block == later.thread.block &&
            (thread == later.thread || barriers < later.barriers);
@@ -52,16 +52,16 @@ class RecentAccesses : public Listener {
 
   bool is_listening() const { return launch_ != nullptr; }
   LaneAccess lane_access(const Access& access, unsigned lane);
-  // That thread's latest access to the same bytes from this place in the source, if all that has
-  // happened since then is still kept.
+  // The latest access by `thread` from `place` to the bytes of `later`, provided that every atomic
+  // and fence since then is still kept.
   std::optional<LaneAccess> find_before(const LaneAccess& later, Pc place, ThreadId thread) const;
-  // Where its thread had loaded the same bytes, since it last wrote them.
+  // The loads by which the writing thread has read the same bytes, since it last wrote them.
   std::set<Pc> reads_before(const LaneAccess& write) const;
-  // The atomics by which its thread took a lock or a slot, and has not given it back.
+  // The atomics by which the accessing thread took a lock or a slot that it has not given back.
   std::vector<LaneAccess> claims_held(const LaneAccess& access);
-  // The last that the loser saw of one of these claims, which are another's, is that it was taken.
+  // Whether the loser's last look at one of another thread's `claims` found the cell taken.
   bool has_lost_claim(const LaneAccess& loser, const std::vector<LaneAccess>& claims) const;
-  // The atomic that was meant to order the two, if one of its ends falls short.
+  // The signal and the wait that were meant to order the two accesses, if either falls short.
   std::optional<Link> link_between(const LaneAccess& earlier, const LaneAccess& later);
 
  private:
@@ -75,14 +75,14 @@ class RecentAccesses : public Listener {
     Mask stale;
     std::array<std::uint32_t, warp_size> offsets;
   };
-  // Kinds are kept apart, so that a flood of one does not wash the others away.
+  // Each kind has its own ring, so that a flood of one kind does not evict the others.
   enum Kind { plain, strong_shared, strong_global, fences, kinds };
   struct Ring {
     std::vector<Entry> entries;
     Word added = 0;
   };
   Entry& add(Kind kind);
-  // The newest first: what this block did, in the steps after `from` and up to `to`.
+  // The block's wanted accesses in the steps after `from` and up to `to`, the newest first.
   template <class Wanted>
   std::vector<LaneAccess> find_all(std::initializer_list<Kind> among, std::uint32_t block,
                                    Word from, Word to, Wanted wanted,

@@ -15,7 +15,7 @@ struct Active {
   LoadStoreUnit& memory;
   std::string& output;
   const Word& steps;
-  std::vector<Block>& blocks;  // all that are running
+  std::vector<Block>& blocks;  // all the running blocks
   Block& block;
   Warp& warp;
   const Row* constants = launch.program.constants.data();

@@ -8,9 +8,9 @@
 namespace atomlab::sim {
 namespace {
 
-// Of Op::async_copy. Its mode is `arrive` if it has a barrier.
+// The inputs of Op::async_copy, whose mode is `arrive` if the copy has an mbarrier.
 enum CopyInput { target_address, source_address, size_in_bytes, size_to_read, barrier_address };
-// How far after it each of its parts lies.
+// How far after an Op::async_copy each of its parts lies in the code.
 enum PartOffset : Pc { claim_of_source = 1, claim_of_target, read_part, write_part, signal_part };
 
 constexpr unsigned word_bytes = 4;
@@ -40,7 +40,7 @@ Word generic_address(const Instruction& part, Word address) {
   return part.space == Space::shared ? window::shared + (address & low_bits(32)) : address;
 }
 
-// It is empty if the bytes are not all in one region, and the access to them will then fault.
+// The side is empty if its bytes are not all in one region. The access to them will then fault.
 Copy::Side side_of(const Active& a, unsigned lane, Pc part, Word address, Word bytes) {
   address = generic_address(a.program().code[part], address);
   const Region* region =
@@ -58,7 +58,7 @@ void notify_copy(const Active& a, unsigned lane, Copy::Side source, Copy::Side t
 }
 
 // Calls visit(offset, lanes that have a word there, the row that carries it). The parts' registers
-// may be another function's, so they are put back.
+// may be another function's, so they are saved and restored.
 template <class Visit>
 void for_each_word(const Active& a, const Copies& copies, Mask lanes, Visit visit) {
   if (lanes == 0) return;
@@ -92,7 +92,7 @@ void claim_source(const Active& a, const Copies& copies) {
   });
 }
 
-// Stores to the target what it already holds.
+// Claims the target by storing the values that it already holds.
 void claim_target(const Active& a, const Copies& copies, Mask claimants) {
   for_each_word(a, copies, claimants, [&](Word at, Mask lanes, Row& values) {
     const Active part = at_part(a, copies[first_lane(lanes)].pc + claim_of_target, lanes);
@@ -125,8 +125,8 @@ struct Awaited {
   bool only_read = false;
 };
 
-// Each lane's in their order, and those of one instruction together. A copy that has only read its
-// source has moved its data too, but it claims its target once more when it ends.
+// Finishes each lane's copies in order, and the copies of one instruction together. A wait for the
+// read alone moves the data too, so the final wait for such a copy only claims the target again.
 void finish_copies(const Active& a, Mask lanes, Awaited awaited) {
   const auto is_due = [&](const AsyncCopy& copy) {
     return a.program().code[copy.pc].async_proxy == awaited.bulk &&
@@ -194,7 +194,7 @@ void finish_copies_at_exit(const Active& a, Mask leaving) {
 Handler handlers::async_copy(const Instruction& /*i*/) { return issue_copy; }
 Handler handlers::async_wait(const Instruction& /*i*/) { return wait_for_copies; }
 
-// Its write and then its signal follow it.
+// The store's write and then its signal follow it in the code.
 Handler handlers::async_store(const Instruction& /*i*/) {
   return [](Active& a) {
     for_each_lane(a.mask, [&](unsigned lane) {

@@ -1,7 +1,7 @@
 // cp.async, its bulk forms, st.async and red.async. A copy may touch its source and its target at
 // any time from its issue to its wait. So it claims both when it is issued, to race with whoever
-// still uses them, and moves its data only when its thread waits. One that reports to an mbarrier
-// moves its data when it is tied to it. races/copies_in_flight.hpp watches the time between.
+// still uses them, and moves its data only when its thread waits. A copy that reports to an
+// mbarrier moves its data when it reports. CopiesInFlight checks the time between.
 #pragma once
 
 #include "machine/active.hpp"

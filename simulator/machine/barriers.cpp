@@ -116,7 +116,7 @@ Word reduced(const Instruction& i, const Row& values, Mask group) {
 
 void exchange(const Active& a, Mask group) {
   Warp& warp = a.warp;
-  // A shuffle from a lane outside the group is undefined. Here it gets that lane's register.
+  // A shuffle from a lane outside the group is undefined. Here it reads that lane's register.
   const Instruction& leading = a.instruction_of(first_lane(group));
   Row offered = a.row(leading.in[0]);
   Mask ballot = 0;

@@ -6,7 +6,7 @@
 
 namespace atomlab::sim {
 
-// Lets go the threads that were waiting only for the active lanes, which have just exited.
+// Releases the threads that were waiting only for the active lanes, which have just exited.
 void stop_waiting_for_exited(const Active& active);
 
 }  // namespace atomlab::sim

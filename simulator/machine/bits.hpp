@@ -31,7 +31,7 @@ inline constexpr auto lane_bits = [] {
   return bits;
 }();
 
-// The same for a hot path: a whole warp takes a counted loop, which may vectorise.
+// for_each_lane() for a hot path: a whole warp takes a counted loop, which may vectorise.
 template <class Action>
 [[gnu::always_inline]] inline void for_all_lanes(Mask lanes, Action action) {
   if (lanes == all_lanes) {

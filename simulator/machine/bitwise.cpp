@@ -47,7 +47,7 @@ Word permuted(Word a, Word b, Word selectors) {
   return result;
 }
 
-// A mode of prmt stands for one of four selectors, of which the first is lowest.
+// Each mode of prmt offers four selectors of 16 bits, packed here with the first lowest.
 Word selectors_of(Mode mode) {
   switch (mode) {
     case Mode::f4e: return 0x6543'5432'4321'3210;

@@ -14,7 +14,7 @@ void distribute_shared_memory(Launch& launch, Memory& memory, std::size_t max_by
 // The region behind a slot of the shared window, as this block sees it; or null.
 const Region* distributed_region(const Launch& launch, std::uint32_t block, Word slot);
 
-// For when threads of the active block have arrived or exited.
+// Completes the cluster's barrier if it can. Call when threads of the active block arrive or exit.
 void open_cluster_barrier(const Active& active);
 
 }  // namespace atomlab::sim

@@ -64,7 +64,7 @@ Word converted(const Instruction& i, Word bits) {
   return i.relu ? not_below_zero(result, to) : result;
 }
 
-// The host's own conversion where that is the GPU's, as it is for most numbers.
+// Uses the host's conversion where it agrees with the GPU's, as it does for most numbers.
 Word converted_quickly(const Instruction& i, Word bits) {
   const Type from = i.source_type;
   const Type to = i.type;

@@ -6,8 +6,7 @@
 namespace atomlab::sim {
 namespace {
 
-// Calls visit(lanes, rows) for the lanes at each instruction, with the registers that are live
-// there.
+// Calls visit(lanes, live rows) for the lanes at each instruction.
 template <class Visit>
 void for_each_place(const Program& program, const Warp& warp, Mask lanes, Visit visit) {
   while (lanes != 0) {
@@ -50,8 +49,8 @@ void save_lanes(const Program& program, const Warp& warp, CycleSearch::Checkpoin
   saved.lanes |= lanes;
 }
 
-// Lanes that meet depend on one another, so they circle only if the whole warp has come round, and
-// none that could move has stood still meanwhile.
+// Lanes that synchronise depend on one another. They cycle only if the whole warp is back at its
+// checkpoint, and every runnable lane has synchronised since.
 bool whole_warp_cycles(const Program& program, const Warp& warp) {
   const CycleSearch& search = warp.cycle_search;
   return search.whole.lanes == warp.alive && search.at_collective == warp.at_collective &&
@@ -67,7 +66,7 @@ void find_cycling_lanes(const Program& program, Warp& warp, Mask lanes, Word wri
     warp.cycling = 0;
     return restart_cycle_search(warp);
   }
-  // Most long loops do end, so only the first quarter of each stretch is watched.
+  // Most long loops do end, so only the first quarter of the way to each checkpoint is watched.
   const Word stretch = std::bit_floor(search.count);
   if (search.count - stretch > stretch / 4) return;
 

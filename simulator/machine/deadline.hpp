@@ -19,7 +19,7 @@ struct Deadline {
     if (interrupted) return true;
     return seconds > 0 && std::chrono::steady_clock::now() - start >= std::chrono::seconds(seconds);
   }
-  // Once it has passed, why `subject` must stop.
+  // Why `subject` must stop, once the deadline has passed.
   Refusal refusal(const std::string& subject) const {
     if (interrupted) return {subject + " was interrupted"};
     return {subject + " had not ended after " + std::to_string(seconds) + " s", Limit::time};

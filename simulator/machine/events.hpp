@@ -27,7 +27,7 @@ struct Lanes {
   ThreadId first() const { return thread(first_lane(mask)); }
 };
 
-// Places one lane's access among all those of its launch.
+// The position of one lane's access among all the accesses of its launch.
 using Moment = std::uint64_t;
 inline constexpr Moment no_moment = ~Moment{0};
 
@@ -38,8 +38,8 @@ inline constexpr std::size_t missable_stores = 8;
 struct Misses {
   static constexpr std::size_t widest_access = 32;
   struct Lane {
-    Moment from;  // it missed the stores from this one on
-    Pc pc;        // of the newest of them
+    Moment from;  // the lane missed the stores from this moment on
+    Pc pc;        // of the newest store that it missed
     ThreadId writer;
     std::array<std::byte, widest_access> seen;
     std::array<std::byte, widest_access> newest;
@@ -49,7 +49,7 @@ struct Misses {
 };
 
 // A load, store or atomic on global or shared memory, taken by the lanes from the lowest up. A
-// vector access is one of these for each element.
+// vector access makes one Access for each element.
 struct Access {
   struct Cell {
     const Region* region;
@@ -63,15 +63,15 @@ struct Access {
   Mask failed = 0;  // the lanes whose CAS failed, and so only read
   unsigned element = 0;
   Word step = 0;
-  const Active* active = nullptr;  // these two last only while the listeners are being told
+  const Active* active = nullptr;  // `active` and `misses` dangle after on_access()
   const Misses* misses = nullptr;
   const Region* common = nullptr;     // the region, if the lanes are all in one
   const std::byte* shared = nullptr;  // the block's shared memory
   std::size_t shared_bytes = 0;
-  std::array<const Region*, warp_size> regions;  // if they are not
+  std::array<const Region*, warp_size> regions;  // each lane's, if `common` is null
   Row offsets;
   Row before;
-  Row after;  // if it writes
+  Row after;  // valid only if `writes`
 
   const Region& region(unsigned lane) const {
     return *(common != nullptr ? common : regions[lane]);
@@ -103,20 +103,20 @@ struct Access {
   }
 };
 
-// Lanes of one block that have met at a barrier or a __syncwarp, and are released.
+// A barrier or a __syncwarp has completed, and releases the lanes of one block that arrived at it.
 struct BarrierCompletion {
   std::span<const Lanes> arrivals;
-  bool whole_block = false;  // every thread that has not exited waited for it
-  Word barrier = 0;          // its number
+  bool whole_block = false;  // every thread that has not exited waited at the barrier
+  Word barrier = 0;          // the barrier's number
 };
 
 // An asynchronous copy that one lane is about to begin.
 struct Copy {
   struct Side {
-    const Region* region = nullptr;  // null if it has no bytes
+    const Region* region = nullptr;  // null if the side has no bytes
     std::size_t offset = 0;
     std::size_t bytes = 0;
-    Pc pc = 0;  // of the part that reads or writes them
+    Pc pc = 0;  // of the part that accesses the bytes
   };
   ThreadId thread;
   Pc pc = 0;
@@ -124,7 +124,7 @@ struct Copy {
   Side target;
 };
 
-// At a cluster's barrier, each thread arrives and later waits. It opens when all have arrived.
+// Each thread arrives at a cluster's barrier and later waits. The barrier opens when all are there.
 enum class ClusterStep : std::uint8_t { arrive, open, wait };
 
 // griddepcontrol. A kernel lets its programmatic dependent start with a trigger, and the dependent
@@ -147,11 +147,11 @@ struct Fault {
   };
   Kind kind = trap;
   std::vector<Lanes> where;    // the lanes at fault, then any that they are at odds with
-  std::optional<Cause> cause;  // if only the machine can tell it from others of this kind
+  std::optional<Cause> cause;  // set if the kind and the address do not tell the cause
   const Region* region = nullptr;
   Word address = 0;
   const WaitLoop* loop = nullptr;
-  std::optional<Word> value;  // that the loop keeps reading, if it is one
+  std::optional<Word> value;  // the value that the loop keeps reading, if there is just one
   Word blocks_waiting_to_start = 0;
   std::string quoted;  // the program's own text: an assertion, or a function's name
 };
@@ -161,22 +161,22 @@ class Listener {
   virtual ~Listener() = default;
   virtual void on_launch(const Launch& /*launch*/) {}
   virtual void on_access(const Access& /*access*/) {}
-  // These lanes have loaded from their own stacks, or stored to them. That is no Access.
+  // These lanes have loaded from their own stacks, or stored to them. No Access is reported.
   virtual void on_local_access(const Active& /*active*/, Mask /*lanes*/, const Row& /*addresses*/) {
   }
   virtual void on_fence(const Lanes& /*lanes*/) {}
-  // These lanes have made a bar.arrive, and go on without waiting for its meeting.
+  // These lanes have made a bar.arrive, and go on without waiting for the barrier to complete.
   virtual void on_arrive(const Lanes& /*lanes*/, Word /*barrier*/) {}
   virtual void on_barrier(const BarrierCompletion& /*completion*/) {}
   virtual void on_cluster_barrier(const Lanes& /*lanes*/, ClusterStep /*step*/) {}
   virtual void on_dependency(const Lanes& /*lanes*/, DependencyStep /*step*/) {}
   virtual void on_copy(const Copy& /*copy*/) {}
   virtual void on_copies_committed(const Lanes& /*lanes*/) {}
-  // All but the lanes' latest `pending` groups of copies have just been made.
+  // All but the lanes' latest `pending` groups of copies have just completed.
   virtual void on_copies_awaited(const Lanes& /*lanes*/, Word /*pending*/) {}
   virtual void on_proxy_fence(const Lanes& /*lanes*/) {}
-  // These three are only for a warp that is `followed`, but any shuffle that reads from outside its
-  // group is told of. Each comes before the instruction's effects. `sources` has a shuffle's lanes.
+  // The next three precede the instruction's effects, and are only for a `followed` warp or a
+  // shuffle that reads outside its group. `sources` has a shuffle's source lanes.
   virtual void on_instruction(const Active& /*active*/) {}
   virtual void on_exchange(const Active& /*active*/, Mask /*group*/, const Row& /*sources*/) {}
   virtual void on_print(const Active& /*active*/, unsigned /*lane*/, Word /*address*/) {}
@@ -184,20 +184,20 @@ class Listener {
   virtual void on_fault(const Fault& /*fault*/) {}
   virtual void on_launch_end() {}
 
-  // What it has learned of the running launch, for a snapshot, and back again.
+  // A snapshot of what the listener has learned of the running launch.
   virtual std::any save() const { return {}; }
   virtual void restore(const std::any& /*saved*/) {}
 };
 
-// Says what reads return under weak memory. It is one of the machine's listeners too.
+// Says what reads return under weak memory. It must also be among the machine's listeners.
 class StaleReads : public Listener {
  public:
   // A read may return the newest value or one of `older` others. The answer is how far back it
-  // goes, from 0 to `older`. The schedule sets this.
+  // goes, from 0 to `older`. The schedule sets `pick`.
   using Pick = std::function<unsigned(unsigned older, const Instruction& read)>;
   Pick pick;
 
-  // Is asked before a load or a CAS, of which only the lanes and their addresses are known yet.
+  // Called before a load or an atomic, when `access` has only its lanes and their addresses.
   virtual void choose(const Access& access, Misses& misses) = 0;
   // Equal for states in which all later reads have the same choices.
   virtual Word fingerprint() const = 0;

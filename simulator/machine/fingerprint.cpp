@@ -1,5 +1,5 @@
 // Hashes of the machine's state, by which a search knows a state that it has seen and the hang
-// monitor knows a stall that repeats. Both leave out dead registers and the counts of tries.
+// monitor knows a stall that repeats. Both leave out dead registers and the wait loops' counters.
 
 #include "machine/machine.hpp"
 

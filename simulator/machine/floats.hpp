@@ -5,7 +5,7 @@
 
 namespace atomlab::sim {
 
-// The way back from to_double().
+// The inverse of to_double().
 Word round_to(long double value, Type type, Rounding rounding = Rounding::nearest);
 // Applies .ftz and .sat to a result, and gives a NaN the bits that the GPU does.
 Word finish_float(Word bits, Type type, bool flush, bool saturate);

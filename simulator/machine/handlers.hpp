@@ -1,5 +1,5 @@
-// The handlers that opcodes.def names, and what they are written with. Each is asked once for each
-// instruction, when a program is loaded, and answers with the function that suits its types.
+// The handlers that opcodes.def names, and what they are written with. A handler is called once for
+// each instruction, at load time, and returns the function that suits its types.
 #pragma once
 
 #include <type_traits>
@@ -41,8 +41,8 @@ void each(const Active& a, Formula formula) {
   });
 }
 
-// Sets `result` to value(lane) in some lanes. Unless they are few, it works out all 32, in a loop
-// that vectorises. So `value` must be cheap, safe for any operands, and read only its own lane.
+// Sets `result` to value(lane) in some lanes. Unless only one is active, all 32 are computed in a
+// loop that vectorises. So `value` must be cheap, safe for any operands, and read only its lane.
 template <class Value>
 [[gnu::always_inline]] inline void set_densely(Row& result, Mask lanes, Value value) {
   if (std::has_single_bit(lanes)) {

@@ -35,7 +35,7 @@ void unpark(Warp& warp, unsigned lane) {
   innermost_wait(warp, lane).must_pass |= lane_bit(lane);
 }
 
-// One entry for each instruction at which lanes are in this state.
+// One entry for each instruction at which some lanes are in the mask `state`.
 std::vector<Lanes> lanes_in(const std::vector<Block>& blocks, Mask Warp::* state) {
   std::map<Pc, Lanes> first_at;
   for (const Block& block : blocks) {
@@ -56,8 +56,8 @@ bool is_in_bounded_wait(const Program& program, Pc pc) {
   return program.wait_loops[program.code[pc].wait_loop.value()].gives_up;
 }
 
-// Whether is_meant(address, value) holds of any cell that the first of these lanes waits on.
-// Through a vote or the like, those include what its neighbours poll.
+// Whether is_meant(address, value) holds of any cell that the first of these lanes waits on. If the
+// loop has a vote or the like, the cells that the block's other threads poll count too.
 bool awaits_any(const Program& program, const Block& block, const Lanes& lanes,
                 const std::function<bool(Word, Word)>& is_meant) {
   const unsigned own = first_lane(lanes.mask);
@@ -200,7 +200,7 @@ Fault HangMonitor::fault_of(Fault::Kind kind, LoadStoreUnit& memory, std::vector
   if (awaited == nullptr) return fault;
   fault.address = awaited->addresses[lane];
   fault.region = memory.address_space.region_at(block, warp, lane, fault.address);
-  // If it waits on several cells that differ, nothing says which one holds it up.
+  // If the thread waits on several cells that differ, nothing says which of them holds it up.
   const auto differs = [&](Word address, Word value) {
     return address != fault.address && value != awaited->values[lane] &&
            memory.address_space.region_at(block, warp, lane, address) == fault.region;
@@ -217,8 +217,8 @@ bool HangMonitor::has_only_bounded_waits(const std::vector<Block>& blocks) const
          });
 }
 
-// Whether a round that has ended where it began is sure to do so again. If not, the loops that are
-// at work get some free passes.
+// Whether a round that has ended where it began is sure to do so again. A loop may look idle from
+// one pass to the next and still make progress. Such loops get some free passes.
 bool HangMonitor::is_sure_to_repeat(const StallRound& round, const std::vector<Lanes>& parked,
                                     bool some_cycle) {
   const Program& program = launch_->program;

@@ -55,15 +55,15 @@ class HangMonitor {
                        std::uint32_t loop);
   // The active lanes have polled these values, `offset` bytes after these addresses.
   static void watch(const Active& active, const Row& addresses, Word offset, const Row& values);
-  // These lanes' stores have changed memory. In a loop with a barrier that is work, and the others
-  // may be racing with the next pass, so it is not put off.
+  // These lanes' stores have changed memory. In a loop with a barrier, other threads may race with
+  // the next pass, so the lanes must make that pass before they can park.
   static void note_work(const Active& active, Mask lanes);
   // The lanes have come to `pc`, and so left the loops that do not hold it.
   static void leave_loops(const Program& program, Warp& warp, Mask lanes, Pc pc);
   static void wake(LoadStoreUnit& memory, Block& block, Warp& warp);
   static bool is_giving_up(const Warp& warp, unsigned lane);
 
-  // `state` is a hash of the threads. The stall round knows what has changed in memory.
+  // See Machine::resolve_stall(). `state` hashes the threads; the StallRound covers memory.
   bool resolve_stall(LoadStoreUnit& memory, std::vector<Block>& blocks, const Events& events,
                      Word state, bool may_wait);
   bool has_only_bounded_waits(const std::vector<Block>& blocks) const;

@@ -1,4 +1,4 @@
-// Keeps the kernels' stores to global memory while it lives, so that they can be undone.
+// An undo log. While a Journal exists, it records the kernels' stores to global memory.
 #pragma once
 
 #include <utility>
@@ -23,7 +23,7 @@ class Journal {
   void undo_to(std::size_t count) {
     for (; stores_.size() > count; stores_.pop_back()) swap_with_memory(stores_.back());
   }
-  // Undoes them all, but keeps them for redo(). Until then, only an inner journal may be added to.
+  // Undoes every store, but keeps them for redo(). Until then, only an inner journal may record.
   void set_aside() {
     for (std::size_t n = stores_.size(); n-- > 0;) swap_with_memory(stores_[n]);
   }

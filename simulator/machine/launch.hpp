@@ -30,7 +30,7 @@ struct Launch {
   Launch(const Program& module, const Function& entry, Extent blocks, Extent threads,
          std::size_t dynamic_shared_bytes, const DeviceModel& model = default_device);
 
-  unsigned warps_for_registers() const;  // that one multiprocessor has room for
+  unsigned warps_for_registers() const;  // how many fit a multiprocessor's registers
   unsigned max_threads_per_block() const;
   unsigned blocks_per_multiprocessor() const;
   void set_cluster(Extent blocks);
@@ -60,12 +60,11 @@ struct Launch {
   bool has_explicit_cluster = false;
   bool has_cluster_barrier = false;
   std::vector<std::byte> parameters;
-  std::vector<Region> shared;             // by slot; those that this kernel cannot reach are empty
-  std::vector<std::size_t> shared_slots;  // those that it can
+  std::vector<Region> shared;             // by slot; empty where the kernel cannot reach the slot
+  std::vector<std::size_t> shared_slots;  // the slots that the kernel can reach
   std::size_t shared_bytes = 0;           // that the machine keeps for each block
   std::size_t static_shared_bytes = 0;    // as ptxas lays the variables out
-  // If blocks reach into one another's shared memory, it is kept in these, and not in the blocks.
-  // See clusters.hpp.
+  // The blocks' shared memory, if they reach into one another's. See clusters.hpp.
   std::vector<Region*> distributed;
   std::vector<const Function*> functions;  // the kernel, and all that it may call
   std::uint32_t rows = 0;                  // of registers, in each warp
@@ -87,7 +86,7 @@ Program load_ptx(std::span<const std::string_view> modules);
 inline Program load_ptx(std::string_view text) { return load_ptx({&text, 1}); }
 
 // Points a module's references at its variables. Returns their regions by name. Throws PtxError if
-// they need more than `max_bytes`.
+// the variables need more than `max_bytes`.
 std::map<std::string, Region*> load_variables(Program& program, Memory& memory,
                                               std::size_t max_bytes);
 void initialise_variables(const Program& program, const std::map<std::string, Region*>& regions);

@@ -8,7 +8,7 @@
 namespace atomlab::sim {
 namespace {
 
-// Whether other threads can change it.
+// Whether other threads can change the region.
 bool is_shared_data(const Region* region) {
   return region != nullptr && region->space != Space::constant;
 }
@@ -80,7 +80,7 @@ void LoadStoreUnit::free(const Active& a, unsigned lane, Word address) {
   });
 }
 
-// One element of an access has been made.
+// Sets the outputs and tells the listeners, once one element of an access has been made.
 [[gnu::always_inline]] inline void LoadStoreUnit::report(const Active& a, const Row& addresses,
                                                          const Access& access) {
   const Instruction& i = *a.instruction;
@@ -126,7 +126,7 @@ template <class Data>
   }
 }
 
-// Moves the data, once every address has been checked. cell_of(lane) is where its element is.
+// Moves the data, once every address has been checked. cell_of(lane) locates a lane's element.
 template <class Data>
 void LoadStoreUnit::transfer(const Active& a, const Row& addresses, Access& access, Data cell_of) {
   const Instruction& i = *a.instruction;
@@ -172,7 +172,7 @@ void LoadStoreUnit::transfer(const Active& a, const Row& addresses, Access& acce
   }
 }
 
-// The lanes are in several spans, or may read stale values, or one of them is about to fault.
+// The slow path: the lanes are in several spans, or may read stale values, or one will fault.
 [[gnu::noinline]] void LoadStoreUnit::access_scattered(const Active& a, const Row& addresses,
                                                        Access& access) {
   const std::size_t bytes = access.size * a.instruction->elements();
@@ -181,7 +181,7 @@ void LoadStoreUnit::transfer(const Active& a, const Row& addresses, Access& acce
   Mask local = 0;
   for_each_lane(a.mask, [&](unsigned lane) {
     const Word address = addresses[lane];
-    if (span.base == window::local) {  // each lane has its own
+    if (span.base == window::local) {  // each lane has its own stack
       span.data = a.warp.threads[lane].stack.data();
       span.size = a.warp.threads[lane].stack.size();
     }

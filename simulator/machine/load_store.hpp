@@ -13,7 +13,7 @@ class LoadStoreUnit {
 
   // Runs a load, a store or an atomic, and tells the listeners. A bad address stops the kernel.
   void access(const Active& active);
-  // A load for printf or assert, with the same checks. It is no Access.
+  // A load for printf or assert, with the same checks. No Access is reported.
   Word read(const Active& active, unsigned lane, Word address, unsigned size);
 
   // A kernel's malloc, which gives 0 if the heap is full, and its free.
@@ -25,8 +25,8 @@ class LoadStoreUnit {
     ++outside_writes_;
   }
   Word own_writes() const { return writes_ - outside_writes_; }
-  Word writes() const { return writes_; }  // that changed a value
-  // This follows those writes only if a thread can wait or there is a journal.
+  Word writes() const { return writes_; }  // counts only the writes that changed a value
+  // A hash of memory, kept up to date only if the kernel has a wait loop or there is a journal.
   Word hash() const { return hash_; }
 
   AddressSpace address_space;
@@ -45,7 +45,7 @@ class LoadStoreUnit {
   Memory* memory_;
   StaleReads* weak_;
   bool has_wait_loops_;
-  Word stores_as_work_ = 1 << 14;  // that are left. An endless loop must be parked to be proved so
+  Word stores_as_work_ = 1 << 14;  // a budget, since only a parked loop can be proved stuck
   Word writes_ = 0;
   Word outside_writes_ = 0;
   Word hash_ = 0;

@@ -30,15 +30,14 @@ class Machine {
   // shared data. Returns whether they jumped backwards.
   bool step(Block& block, Warp& warp, Mask lanes);
 
-  // Makes runnable the lanes that were set aside until memory changed, if it has.
+  // Wakes the lanes whose wait, for a change of memory or for the preceding kernel, is over.
   void wake(Block& block, Warp& warp) {
     if (!launch_->awaits_predecessor) warp.at_dependency = 0;
     if (warp.cycling != 0 && warp.cycle_search.writes != memory_.writes()) warp.cycling = 0;
     if (warp.parked != 0) HangMonitor::wake(memory_, block, warp);
   }
-  // For when no lane can run and no block can start. Either makes some runnable, or stops the
-  // kernel. One that `may_wait` for a write from outside does neither in the end, and returns
-  // false.
+  // Call when no lane can run and no block can start. Makes some lanes runnable, or else stops the
+  // kernel. With `may_wait`, it returns false where only a write from outside could help.
   bool resolve_stall(bool may_wait = false);
   void expect_outside_writes() { memory_.expect_outside_writes(); }
   Word own_writes() const { return memory_.own_writes(); }
@@ -49,7 +48,7 @@ class Machine {
   bool is_at_fence(const Warp& warp, unsigned lane) const {
     return weak_ != nullptr && launch_->program.code[warp.pc[lane]].is_sc_fence();
   }
-  // Equal for states that can only go on to the same things, however many tries they have counted.
+  // Equal for states that have the same futures, however many tries their loops have counted.
   Word fingerprint();
 
   Word steps() const { return steps_; }

@@ -33,12 +33,12 @@ struct Region {
   bool freed = false;
   bool on_heap = false;                // a kernel allocated it
   std::optional<std::uint32_t> owner;  // the block, if it stands for distributed shared memory
-  std::optional<Type> element;  // if a declaration or a kernel's parameter says what it holds
-  // The size of the numbers that it is an array of: 0 if it holds structures, nothing if unknown.
+  std::optional<Type> element;         // if a declaration or a kernel's parameter gives the type
+  // The size of an element in an array of numbers, 0 for structures, or nothing if unknown.
   std::optional<unsigned> number_bytes;
-  std::byte unset_byte = fresh_byte;  // what it is filled with until something sets it
+  std::byte unset_byte = fresh_byte;  // what the region holds until something sets it
 
-  Space written_space() const { return owner ? Space::shared : space; }  // as the program has it
+  Space written_space() const { return owner ? Space::shared : space; }  // as in the source
   bool holds(Word address, std::size_t bytes) const {
     return !freed && bytes <= size && address - base <= size - bytes;
   }
@@ -46,16 +46,16 @@ struct Region {
 
 class Memory {
  public:
-  // Returns null if the host has no memory for it. Addresses are far apart and are not reused, so
-  // that a stray access can be blamed on the right allocation.
+  // Returns null if the host is out of memory. Addresses are far apart and are not reused, so that
+  // a stray access can be blamed on the right allocation.
   Region* allocate(const std::string& name, std::size_t size, bool host_visible);
   Region* adopt(const std::string& name, std::byte* host_memory, std::size_t size);
   void free(Region& region);
-  void forget(const Region& region);  // as if it had never been there
+  void forget(const Region& region);  // unlike free(), leaves no trace
   // A kernel's malloc and free. These can be undone, so the bytes stay until the launch is over.
   Region* allocate_on_heap(std::size_t size);
   void free_on_heap(Region& region);
-  void toggle_freed(Word base);  // from allocated to freed, or back
+  void toggle_freed(Word base);
   std::vector<Region*> take_freed_on_heap();
   void clear_heap();
   std::size_t heap_in_use() const { return heap_in_use_; }
@@ -69,7 +69,7 @@ class Memory {
   }
   std::size_t bytes_in_use() const { return bytes_in_use_; }
 
-  // While there is one, the stores that change a value are added to it. See journal.hpp.
+  // While `journal` is set, each store that changes a value is added to it. See journal.hpp.
   struct Undo {
     const Region* region;
     std::size_t offset;

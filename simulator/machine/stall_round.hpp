@@ -2,8 +2,8 @@
 //
 // The hang monitor compares two stalls without their counts of tries, whether those are kept in
 // registers or in memory. That proves a kernel stuck only if no count can reach a value that is
-// polled. wait_loops.cpp has ruled that out for registers, and this follows the counts through the
-// cells that the round really touched.
+// polled. wait_loops.cpp has ruled that out for registers, and this class follows the counts
+// through the cells that the round really touched.
 #pragma once
 
 #include <map>
@@ -21,7 +21,7 @@ class StallRound {
   StallRound() = default;
   explicit StallRound(bool reads_newest) : is_open_(true), reads_newest_(reads_newest) {}
 
-  // A round closes when a thread that is in no wait loop touches memory. It then proves nothing.
+  // A round closes, and proves nothing, once a thread outside any wait loop touches memory.
   bool is_open() const { return is_open_; }
   bool has_stale_read() const { return is_open_ && has_stale_read_; }
   bool reads_newest() const { return is_open_ && reads_newest_; }
@@ -40,13 +40,13 @@ class StallRound {
   struct WordAccess {
     Word word;  // an address, divided by four
     Pc pc;
-    std::uint32_t loop;  // the outermost that the thread was in
+    std::uint32_t loop;  // the outermost wait loop that the thread was in
     bool is_shared_data;
     auto operator<=>(const WordAccess&) const = default;
   };
 
   std::set<WordAccess> accesses_;
-  std::map<Word, Word> drift_;  // by written word: 0 if it holds again what it held at first
+  std::map<Word, Word> drift_;  // by written word: 0 if the word is back at its first value
   bool is_open_ = false;
   bool reads_newest_ = false;
   bool has_stale_read_ = false;

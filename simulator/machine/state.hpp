@@ -21,12 +21,12 @@ struct Watch {
 struct Wait {
   std::uint32_t loop = 0;
   Mask lanes = 0;
-  Mask overflowed = 0;        // they read more than can be watched
-  Mask must_pass = 0;         // just woken: they go round once before they may park again
-  Mask giving_up = 0;         // they are using up their tries, and will not park again
+  Mask overflowed = 0;        // lanes that read more than can be watched
+  Mask must_pass = 0;         // lanes just woken, which go round once before they may park
+  Mask giving_up = 0;         // lanes that are using up their tries, and will not park again
   std::vector<Row> steering;  // the steering registers when the latest pass began
   std::vector<Watch> watches;
-  std::array<std::uint8_t, warp_size> watched{};  // how many of those each lane is in
+  std::array<std::uint8_t, warp_size> watched{};  // how many reads each lane has made this pass
 };
 
 struct Frame {
@@ -37,19 +37,19 @@ struct Frame {
   bool operator==(const Frame&) const = default;
 };
 
-// One that has been issued, and has not been waited for. See async_copies.cpp.
+// A copy that has been issued, and has not been waited for. See async_copies.cpp.
 struct AsyncCopy {
   Pc pc;
   Word to;
   Word from;
   std::uint32_t bytes;
-  std::uint32_t bytes_to_read;  // the rest become zero
+  std::uint32_t bytes_to_read;  // the rest of the target becomes zero
   std::uint32_t commits = 0;    // of its kind of group, since it was issued
-  bool has_read = false;        // its thread has waited for that much, and no more
+  bool has_read = false;        // its thread has waited for the read, and not for the write
   bool operator==(const AsyncCopy&) const = default;
 };
 
-// What only some kernels need.
+// The state of a thread that only some kernels need.
 struct Thread {
   std::vector<std::byte> stack;
   std::vector<Frame> frames;
@@ -57,8 +57,7 @@ struct Thread {
   bool operator==(const Thread&) const = default;
 };
 
-// A warp's backward jumps since memory last changed, and its lanes as they were at an earlier one.
-// See cycle_detection.hpp.
+// A warp's back edges since memory last changed, and its checkpoints. See cycle_detection.hpp.
 struct CycleSearch {
   struct Checkpoint {
     Mask lanes = 0;
@@ -68,10 +67,10 @@ struct CycleSearch {
   };
   Word writes = 0;  // LoadStoreUnit::writes() when the count began
   Word count = 0;
-  Checkpoint each;          // each lane, at its own first jump of this stretch
-  Checkpoint whole;         // all lanes, when the stretch began
-  Mask at_collective = 0;   // then
-  Mask synced_in_warp = 0;  // these two are since then
+  Checkpoint each;          // each lane, at its first back edge since `whole` was saved
+  Checkpoint whole;         // all lanes, when `count` was last a power of two
+  Mask at_collective = 0;   // when `whole` was saved
+  Mask synced_in_warp = 0;  // the lanes that have synchronised since then
   Mask synced_in_block = 0;
 };
 
@@ -85,9 +84,9 @@ struct Warp {
   Mask alive = 0;
   Mask at_barrier = 0;
   Mask at_collective = 0;
-  Mask at_dependency = 0;     // they wait for the kernel before this one
-  Mask cluster_arrived = 0;   // at its barrier, in this phase
-  Mask cluster_released = 0;  // their phase is over, and they have not waited yet
+  Mask at_dependency = 0;     // waiting for the preceding kernel
+  Mask cluster_arrived = 0;   // arrived at the cluster's barrier, in this phase
+  Mask cluster_released = 0;  // their phase has completed, and they have not waited yet
   Mask in_wait_loop = 0;
   Mask parked = 0;
   Mask cycling = 0;
@@ -95,7 +94,7 @@ struct Warp {
   CycleSearch cycle_search;
   Word writes_seen = 0;  // LoadStoreUnit::writes() when the parked lanes were last looked at
 
-  Mask yielded = 0;  // these three are for the schedule's use
+  Mask yielded = 0;  // the schedule owns `yielded`, `passes` and `delay`
   unsigned passes = 0;
   unsigned delay = 0;
 

@@ -47,7 +47,7 @@ class Decoder {
                              .name = i_.name + detail});
   }
 
-  // One that releases or acquires is also a thread fence of that direction.
+  // A proxy fence that releases or acquires is also a thread fence of that direction.
   void add_one_way_proxy_fence() {
     Instruction thread_fence = i_;
     thread_fence.op = Op::fence;

@@ -16,7 +16,7 @@ class Predecessors {
     }
   }
   const std::vector<Pc>& of(Pc pc) const { return lists_[pc - begin_]; }
-  // For each of the function's instructions, whether it is one of these or can lead to one.
+  // For each of the function's instructions, whether it is in `pending` or can lead there.
   std::vector<bool> leading_to(std::vector<Pc> pending) const {
     std::vector<bool> leads(lists_.size());
     while (!pending.empty()) {
@@ -110,8 +110,8 @@ StandsFor plain_counterpart(const Program& program, const Instruction& i, const 
   return i.mode == Mode::exch && !is_asked ? StandsFor::store : StandsFor::nothing;
 }
 
-// Those that are only passed on are left out, as a value is that one lane sets and then shares, and
-// so are a library's. Following them would cost time.
+// Leaves out a library's registers, and those whose value is only passed on, as when one lane sets
+// a value and then shares it. Following them would cost time.
 std::vector<UnsetRegister> find_unset_registers(const Program& program, const DataFlow& flow,
                                                 const std::vector<std::uint32_t>& live_at_entry) {
   const auto passes_on = [&](Pc pc) {
@@ -127,7 +127,7 @@ std::vector<UnsetRegister> find_unset_registers(const Program& program, const Da
   for (const std::uint32_t reg : live_at_entry) {
     const Instruction& reader = program.code[flow.readers(reg).front()];
     if (reg <= carry_register.index || reader.copy_part != CopyPart::none)
-      continue;  // the machine's
+      continue;  // the simulator's own registers
     const std::set<Pc> reached = flow.forward(flow.readers(reg), std::not_fn(passes_on));
     const auto use = std::ranges::find_if(reached, computes);
     const std::vector<Operand>& inputs = reader.in;

@@ -45,8 +45,8 @@ class DataFlow {
 
   const std::vector<Pc>& writers(std::uint32_t reg) const;
   const std::vector<Pc>& readers(std::uint32_t reg) const;
-  // `from`, and all that feeds it or that it feeds. An instruction for which `stop` is true is
-  // included, but not followed.
+  // `from`, and all that feeds it (backward) or that it feeds (forward). An instruction for which
+  // `stop` is true is included, but not followed.
   std::set<Pc> backward(const std::vector<Pc>& from, const Stop& stop = {}) const;
   std::set<Pc> forward(const std::vector<Pc>& from, const Stop& stop = {}) const;
 

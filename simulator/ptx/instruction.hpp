@@ -80,7 +80,7 @@ struct Instruction {
   Type type;
   Type source_type;  // the second type of cvt, set, slct and dp4a; otherwise the same as `type`
   Type third_type;   // of a video instruction's second operand
-  Space space = Space::generic;  // of a fence: the one that it is restricted to
+  Space space = Space::generic;  // of a fence: the only space that it orders
   Order order = Order::plain;
   Scope scope = Scope::device;
   Rounding rounding = Rounding::nearest;
@@ -94,7 +94,7 @@ struct Instruction {
   bool clamp = false;
   bool relu = false;
   bool keeps_nan = false;          // min.NaN and max.NaN
-  bool on_mbarrier = false;        // an access to one, or a fence that orders only mbarrier.init
+  bool on_mbarrier = false;        // an mbarrier access, or a fence that orders only mbarrier.init
   bool tests_barrier = false;      // the load of an mbarrier.test_wait
   bool must_not_complete = false;  // an arrival with .noComplete
   bool async_proxy = false;        // it makes, waits for or fences bulk copies
@@ -111,7 +111,7 @@ struct Instruction {
   bool counts_tries = false;   // a write in a wait loop that only counts the tries
   bool leaves_wait = false;    // the first instruction after a wait loop
   bool exits_pass_by = false;  // a barrier that a thread misses only by going round it
-  std::optional<std::uint32_t> wait_loop;  // the one that begins here
+  std::optional<std::uint32_t> wait_loop;  // the index of the wait loop that begins here
 
   Handler run = nullptr;  // set when the machine loads the program
   std::optional<Operand> guard;
@@ -137,7 +137,7 @@ struct Instruction {
       return (in.size() - 1) / (is_one_of(mode, Mode::cas, Mode::count_down) ? 2 : 1);
     return op == Op::load ? out.size() : op == Op::store ? in.size() - 1 : 1;
   }
-  // Its handler says where the lanes go next.
+  // Whether the handler, and not the machine, moves the lanes on.
   bool takes_control() const {
     return is_one_of(effect(), Effect::sync, Effect::jump, Effect::end);
   }

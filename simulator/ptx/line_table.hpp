@@ -26,7 +26,7 @@ class LineTable {
   std::uint32_t intern(const Position& position, std::uint32_t caller);
 
   std::vector<Location>& locations_;
-  std::size_t first_;  // those before it are of other modules
+  std::size_t first_;  // the locations before this index belong to other modules
   std::map<std::uint32_t, std::string> files_;
   std::map<std::pair<Position, std::uint32_t>, std::uint32_t> known_;
   std::map<Position, std::uint32_t> latest_;

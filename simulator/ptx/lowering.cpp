@@ -122,8 +122,8 @@ class Lowering {
     on_barrier(Op::atomic, {w_.in[0], number(0), has("expect_tx") ? negated(w_.in[1]) : w_.in[1]});
   }
 
-  // The phase that is asked about is over if the barrier is now in one of the other parity. A
-  // try_wait may return at once, so its time limit changes nothing.
+  // The phase that is asked about is over if the current phase has the other parity. A try_wait may
+  // return at once, so its time limit changes nothing.
   void test() {
     const Operand state = symbols_.new_register();
     on_barrier(Op::load, {w_.in[0]}).out = {state};

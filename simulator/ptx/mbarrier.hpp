@@ -6,7 +6,7 @@
 namespace atomlab::sim::mbarrier {
 
 // From the bottom: the arrivals still awaited, those that each phase expects, the bytes still
-// awaited, whether it is initialised, and the phase's parity.
+// awaited, whether the mbarrier is initialised, and the phase's parity.
 inline constexpr unsigned count_bits = 20;
 inline constexpr unsigned bytes_bits = 22;
 inline constexpr Word valid = Word{1} << 62;
@@ -16,10 +16,10 @@ constexpr bool is_valid(Word state) { return (state & valid) != 0; }
 constexpr Word pending(Word state) { return state & low_bits(count_bits); }
 constexpr Word parity(Word state) { return state >> phase_bit; }
 
-// Added to a count of arrivals, this also takes them out of all later phases.
+// Added to a count of arrivals, this bit also takes them out of all later phases.
 inline constexpr unsigned drop_bit = 32;
 
-// Both operands are signed, in 32 bits.
+// `arrivals` and `bytes` are signed, in 32 bits.
 constexpr Word count_down(Word state, Word arrivals, Word bytes) {
   const Word dropped = (arrivals >> drop_bit & 1) != 0 ? arrivals : 0;
   const Word expected = ((state >> count_bits) - dropped) & low_bits(count_bits);

@@ -1,5 +1,5 @@
 // Every modifier that is accepted, the opcodes that have it, and what it does or why it need not do
-// anything. An instruction with any other is refused.
+// anything. An instruction with any other modifier is refused.
 
 #include "ptx/modifiers.hpp"
 
@@ -176,7 +176,7 @@ constexpr auto modifiers = std::to_array<Modifier>({
   {"idx",        "shfl",                               mode<Mode::idx>},
   {"noComplete", ARRIVES,                              set<&I::must_not_complete>},
 
-  // The only form that there is, or one that the operands tell.
+  // These name an opcode's only form, or a form that its operands already tell.
   {"sync",       "bar barrier bar.warp vote shfl match redux elect setmaxnreg", no_effect},
   {"cta red",    "bar barrier",                        no_effect},
   {"idx",        "brx",                                no_effect},
@@ -202,7 +202,7 @@ constexpr auto modifiers = std::to_array<Modifier>({
   {"L2::cache_hint", "ld st atom red cp.async cp.async.bulk cp.async.bulk.prefetch", no_effect},
   {"L1 L2",      "prefetch prefetchu cp.async.bulk.prefetch createpolicy", no_effect},
   {"range fractional cvt", "createpolicy",             no_effect},
-  // It moves registers between warps, and here a warp has all that it names.
+  // setmaxnreg moves registers between warps, and here a warp has all that it names.
   {"inc dec",    "setmaxnreg",                         no_effect}});
 // clang-format on
 

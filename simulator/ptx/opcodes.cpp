@@ -152,7 +152,7 @@ std::optional<unsigned> decode_name(Instruction& i) {
   if (op == Op::fence) i.order = opcode == "membar" ? Order::sc : Order::acq_rel;
   if (op == Op::cluster_barrier) i.order = Order::release;
   i.aligned = opcode == "bar";
-  i.non_coherent = opcode == "ldu";  // it too is only for memory that the kernel does not write
+  i.non_coherent = opcode == "ldu";  // ldu too is only for memory that the kernel does not write
 
   const std::optional<unsigned> elements = decode_modifiers(opcode, i);
   if (i.is_volatile) i.order = Order::relaxed;

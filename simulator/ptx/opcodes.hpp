@@ -17,7 +17,7 @@ auto find_opcode(const std::map<std::string_view, Value>& table, std::string_vie
 }
 
 // These two fill in what an instruction's name says, with its modifiers in any order. They return
-// how many elements a .v2 or .v4 access has, else 1; or nothing, if any part of it is unknown.
+// how many elements a .v2 or .v4 access has, else 1; or nothing, if part of the name is unknown.
 std::optional<unsigned> decode_name(Instruction& instruction);
 std::optional<unsigned> decode_modifiers(std::string_view opcode, Instruction& instruction);
 

@@ -90,10 +90,10 @@ class Parser {
         function.max_cluster_blocks = tokens_.number();
       } else if (is_one_of(word, ".maxnreg", ".minnctapersm", ".maxnctapersm", ".abi_preserve",
                            ".abi_preserve_control")) {
-        tokens_.number();  // they guide ptxas's choice of registers, which its own code tells
+        tokens_.number();  // hints for ptxas, whose count of registers is read from its code
       } else if (word == ".pragma") {
         tokens_.skip_past(";");                                         // a hint to the optimiser
-      } else if (word != ".noreturn" && !function.unknown_directive) {  // and so is that promise
+      } else if (word != ".noreturn" && !function.unknown_directive) {  // .noreturn is one too
         function.unknown_directive = word;
       }
     }
@@ -159,8 +159,8 @@ class Parser {
     block_lacks_a_line_ = false;
   }
 
-  // Code that the compiler moved has line 0. At the top of a basic block it belongs with what
-  // follows, as a load does that was hoisted out of the loop below it.
+  // Code that the compiler moved has line 0. At the top of a basic block such code belongs with
+  // what follows, as a load does that was hoisted out of the loop below it.
   void parse_location() {
     const bool has_line = tokens_.peek(1) != "0";
     location_ = lines_.read_loc(tokens_, location_);

@@ -49,7 +49,7 @@ struct Slot {
   std::size_t size = 0;
 };
 
-// A place that is to hold the address of a variable or function, once those have one.
+// A place that is to hold the address of a variable or function, once that has been loaded.
 struct Relocation {
   std::size_t at = 0;
   std::string symbol;
@@ -83,14 +83,14 @@ struct Function {
   std::vector<Slot> results;
   std::size_t frame_size = 0;
   std::uint32_t registers = 0;
-  std::uint32_t rows = 0;           // that those share
-  unsigned machine_registers = 32;  // for each thread. ptxas's count, if the program holds its code
+  std::uint32_t rows = 0;           // how many rows the registers are packed into
+  unsigned machine_registers = 32;  // per thread: ptxas's count, if the program has its SASS
   std::size_t max_threads = default_device.threads_per_block;
   std::optional<std::array<unsigned, 3>> required_block;  // .reqntid
   std::optional<std::array<unsigned, 3>> cluster;         // from __cluster_dims__
   bool needs_cluster = false;                             // .explicitcluster
   std::optional<unsigned> max_cluster_blocks;             // .maxclusterrank
-  std::optional<std::string> unknown_directive;           // the first, which refuses the function
+  std::optional<std::string> unknown_directive;           // the first; the function is refused
   std::vector<UnsetRegister> unset_registers;
   std::vector<Pc> nan_arithmetic;  // nvcc folds an unset float into a literal NaN
   std::vector<std::size_t> shared_slots;
@@ -116,19 +116,19 @@ struct Location {
   int line = 0;
   std::uint32_t caller = 0;
   SourceLine user_line;      // the innermost of the chain that is not in a library header
-  bool in_library = false;   // the innermost of all is
-  bool all_library = false;  // the whole chain is
+  bool in_library = false;   // this location is in a library header
+  bool all_library = false;  // so are all its callers
 };
 
 // A loop that can go round without getting anywhere. See flow.hpp.
 struct WaitLoop {
   std::vector<Pc> body;                 // sorted
   std::vector<std::uint32_t> steering;  // the registers that decide what the next pass does
-  std::vector<std::uint32_t> counters;  // those that it changes, and that decide nothing
-  std::vector<Pc> reads;  // what it polls, those behind `test` first; or else earlier reads
-  Pc test = 0;            // the branch that would leave it
+  std::vector<std::uint32_t> counters;  // the registers that change, but decide nothing
+  std::vector<Pc> reads;  // the polled reads, those that feed `test` first; else earlier reads
+  Pc test = 0;            // the branch that would leave the loop
   bool polls = false;
-  bool gives_up = false;  // it also counts its tries, or watches the clock
+  bool gives_up = false;  // the loop also counts its tries, or watches the clock
 };
 
 struct Program {
@@ -147,7 +147,7 @@ struct Program {
   std::vector<std::vector<std::uint32_t>> live;  // for each Pc, the rows that may yet be read
 
   const SourceLine& line_of(Pc pc) const { return locations[code[pc].location].user_line; }
-  // A library wrote it, and not only a wrapper such as __shfl_sync that the user called.
+  // Whether the instruction is a library's own, and not just a wrapper's such as __shfl_sync.
   bool is_deep_in_library(Pc pc) const {
     const Location& at = locations[code[pc].location];
     return at.in_library && (at.caller == 0 || locations[at.caller].in_library);

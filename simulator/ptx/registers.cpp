@@ -28,7 +28,7 @@ std::vector<Interval> intervals_of(const Program& program, const Function& funct
     for (const Operand output : i.out) intervals[output.index].cover(pc);
     // A shuffle can read the register of a lane that is somewhere else, or has exited.
     if (i.op == Op::shuffle && !i.in[0].constant) keep_throughout(i.in[0].index);
-    if (i.copy_part != CopyPart::none) {  // it runs when the thread is somewhere else
+    if (i.copy_part != CopyPart::none) {  // a copy's part runs when the thread is elsewhere
       for (const Operand operand : i.in) {
         if (!operand.constant) keep_throughout(operand.index);
       }

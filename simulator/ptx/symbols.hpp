@@ -46,7 +46,7 @@ class Symbols {
   Address find(std::string_view name);
   Slot find_slot(std::string_view name);
 
-  // A .b128 register is two, and its name stands for the low one.
+  // A .b128 register is a pair, and its name stands for the low half.
   std::optional<Operand> high_half(Operand low) const;
 
   bool is_predicate(Operand operand) const {
@@ -74,7 +74,7 @@ class Symbols {
     std::vector<Jump> jumps;
   };
 
-  // The name across all modules. One that is a module's own gets a suffix if another has it too.
+  // A name that is unique across modules. An internal name gets a suffix if another module has it.
   const std::string& link_name(const std::string& name, Linkage linkage);
   std::string linked(std::string_view name) const;
   std::size_t declare_shared(const Declaration& declaration, Linkage linkage);

@@ -109,8 +109,8 @@ class LoopClassifier {
     return found;
   }
 
-  // What runs on only some of the ways on from a branch, if those all meet again before they do
-  // anything but compute and sleep.
+  // The instructions that run on only some paths from a branch, if all the paths rejoin before they
+  // do anything but compute and sleep.
   std::optional<std::set<Pc>> detour_of(Pc branch) const {
     std::set<Pc> detour;
     std::map<Pc, std::vector<Pc>> comes_from;
@@ -246,8 +246,8 @@ class LoopClassifier {
   const Loop& loop_;
   DataFlow flow_;
   std::vector<std::uint32_t> carried_;  // live from one pass to the next, and written in the loop
-  std::set<Pc> varying_;                // depends on those, or on the clock
-  std::set<Pc> fed_;                    // depends on memory or on other lanes
+  std::set<Pc> varying_;                // instructions fed by `carried_`, or by the clock
+  std::set<Pc> fed_;                    // instructions fed by memory, or by other lanes
   std::vector<Pc> exits_;
 };
 

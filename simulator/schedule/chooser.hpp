@@ -13,7 +13,7 @@ class Chooser {
 
   // A number below `count`, which is at most 2^32.
   std::uint32_t below(std::uint64_t count) {
-    if (!random_) random_.emplace(seed_);  // slow, and most launches never draw
+    if (!random_) random_.emplace(seed_);  // seeding is slow, and most launches never draw
     return (*random_)() % count;
   }
 

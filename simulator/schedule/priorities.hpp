@@ -1,6 +1,6 @@
 // The priorities of Burckhardt et al.'s probabilistic concurrency testing (PCT). The warp with the
-// highest runs for as long as it can, and at a few seeded points the running one drops to the
-// lowest. So a warp or a whole block can stand still while all the others go as far as they can.
+// highest priority runs for as long as it can, and at a few seeded points it drops to the lowest.
+// So a warp or a whole block can stand still while all the others go as far as they can.
 //
 // PCT draws its points from the length of a run, which a seed alone does not give. Here their
 // distances are drawn on a logarithmic scale, and count only the steps that can synchronise.

@@ -27,7 +27,7 @@ bool is_ready(Machine& machine, Block& block, Warp& warp) {
   return warp.delay == 0 && warp.runnable() != 0;
 }
 
-// Returns whether any warp was napping.
+// Returns whether any warp was delayed.
 bool end_delays(Machine& machine) {
   bool any = false;
   for (Block& block : machine.blocks()) {
@@ -60,7 +60,7 @@ void Scheduler::begin(Machine& machine) {
   const Word clusters = machine.launch().clusters().count();
   if (kind_ == Schedule::priority) priorities_.emplace(chooser_);
   if (kind_ == Schedule::random || kind_ == Schedule::priority) {
-    // Number n * stride + first, modulo their number, is a shuffle that needs no memory.
+    // Cluster (first + n * stride) modulo the number of clusters is a shuffle that needs no memory.
     next_cluster_ = chooser_.below(clusters);
     do {
       stride_ = Word{1} + chooser_.below(clusters);
@@ -93,7 +93,7 @@ void Scheduler::replay(Machine& machine, const Turn& turn) {
 }
 
 // Where the order of threads is fixed, data is nearly always stale, so that a missing order shows
-// at once. A loop that waits with an acquire or a read-modify-write would only be slowed by that.
+// at once. Stale reads would only slow a loop that waits with an acquire or a read-modify-write.
 unsigned Scheduler::pick_read(unsigned older, const Instruction& read) {
   const unsigned if_waiting = read.op == Op::atomic || acquires(read.order) ? 0 : 4;
   const unsigned stale_in_eight = kind_ == Schedule::random ? 4 : read.polled ? if_waiting : 7;
@@ -150,8 +150,8 @@ bool Scheduler::start_blocks(Machine& machine, Word resident) {
 }
 
 // A fence.sc shows its thread all that came before the earlier ones, which hides a missing order
-// unless another thread overtakes it afterwards. So under weak memory a warp may then sit out some
-// rounds.
+// unless another thread overtakes it afterwards. So under weak memory a warp may be delayed after
+// its fence.
 bool Scheduler::step(Machine& machine, Block& block, Warp& warp, Mask lanes) {
   if (machine.is_at_fence(warp, first_lane(lanes)) && kind_ != Schedule::replay && !priorities_ &&
       chooser_.below(3) == 0)
@@ -169,8 +169,8 @@ void Scheduler::run_in_lockstep(Machine& machine, Block& block, Warp& warp) {
   }
 }
 
-// Runs the first warp that can, up to a step that may let another go on. One that loops for long
-// may be waiting in a way that was not recognised, so it drops behind the others.
+// Runs the ready warp of highest priority, up to a step that may let another warp go on. A warp
+// that loops for long may be in a wait that was not recognised, so it drops behind the others.
 bool Scheduler::priority_round(Machine& machine, Priorities& priorities) {
   std::optional<std::tuple<Priorities::Rank, Block*, Warp*>> first;
   for (Block& block : machine.blocks()) {
@@ -223,7 +223,7 @@ bool Scheduler::random_round(Machine& machine) {
   return !ready.empty();
 }
 
-// One lane, with all, some or none of those beside it, for one step or now and then for many.
+// Runs one lane, with all, some or none of the lanes at its instruction, mostly for a single step.
 void Scheduler::run_some_lanes(Machine& machine, Block& block, Warp& warp) {
   const int turn = static_cast<int>(chooser_.below(warp_size));
   const unsigned lane = (first_lane(std::rotr(warp.runnable(), turn)) + turn) % warp_size;

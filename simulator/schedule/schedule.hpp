@@ -18,9 +18,9 @@ class Scheduler {
         room_(schedule.room),
         chooser_(schedule.seed) {}
 
-  // Runs until the launch ends, which it returns true for, or else to the end of the round in which
-  // the machine passes `steps` in all. Where it pauses makes no difference to the run. If it
-  // `may_wait`, it also pauses where only a write from outside the launch could help.
+  // Returns true when the launch ends. Pauses, and returns false, after the round in which the
+  // machine passes `steps` in all, or with `may_wait` where only a write from outside the launch
+  // could help. A pause makes no difference to the run.
   bool run(Machine& machine, Word steps = ~Word{0}, bool may_wait = false);
   bool is_waiting() const { return is_waiting_; }
   Word blocks_ended() const { return ended_; }
@@ -49,7 +49,7 @@ class Scheduler {
   Word ended_ = 0;
   Word next_cluster_ = 0;
   Word stride_ = 1;
-  unsigned idle_rounds_ = 0;  // since a block ended
+  unsigned idle_rounds_ = 0;  // since a block last ended
 };
 
 }  // namespace atomlab::sim

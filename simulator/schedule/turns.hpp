@@ -1,7 +1,7 @@
 // Exploring and replaying go by turns, with every block resident. In its turn one thread makes one
 // access to shared data; then all threads run on until each is about to make another. What they do
 // in between touches nothing shared, so its order cannot matter. Under weak memory the order of
-// fence.sc does, so each of those is a turn too.
+// fence.sc does, so each fence.sc is a turn too.
 #pragma once
 
 #include <vector>
@@ -14,9 +14,9 @@ namespace atomlab::sim {
 inline constexpr Word max_threads_in_turns = 64;
 
 void begin_turns(Machine& machine);
-// One for each thread that can go next, reading the newest value.
+// A turn for each thread that can go next, reading the newest value.
 std::vector<Turn> next_turns(Machine& machine);
-// Sets `offered` to how many older values its read could have returned, even if it then throws.
+// Sets `offered` to how many older values the turn's read could return, even if the turn throws.
 void take_turn(Machine& machine, const Turn& turn, unsigned& offered);
 // Runs on until no thread stands at a fence.
 void run_fences(Machine& machine);

@@ -23,13 +23,13 @@ constexpr std::int64_t steps_per_failed_search = 128;
 constexpr Key keys_per_leaf = 8;
 constexpr Key deferred = ~Key{0};
 
-// Its `bit` is 0, and its prefix is key / keys_per_leaf.
+// A leaf's `bit` is 0, and its prefix is key / keys_per_leaf.
 struct Leaf : Node {
   std::array<Clock::Time, keys_per_leaf> times;
 };
 
-// Holds the prefixes that agree with its own above `bit`, split by that bit. If `bit` is `deferred`
-// it is a join, found only at a root: first of its two children, and once settled, `zero` alone.
+// A branch splits by `bit` the prefixes that match its own above that bit. With a `bit` of
+// `deferred` it is a join of its two children, found only at a root. A settled join is just `zero`.
 struct Branch : Node {
   mutable Tree zero;
   mutable Tree one;
@@ -37,7 +37,7 @@ struct Branch : Node {
 
 std::size_t live_bytes = 0;
 
-// Nodes come and go by the million, so their memory is kept for the next.
+// Nodes come and go by the million, so their memory is reused.
 template <class Kind>
 [[gnu::always_inline]] inline std::vector<Kind*>& free_list() {
   static auto& list = *new std::vector<Kind*>;  // never destroyed: clocks outlive static objects
@@ -46,7 +46,7 @@ template <class Kind>
 
 template <class Kind>
 Tree make(Kind node) {
-  constexpr std::size_t ahead = 16;  // a spare has usually left the cache
+  constexpr std::size_t ahead = 16;  // a freed node has usually left the cache
   live_bytes += sizeof(Kind);
   std::vector<Kind*>& list = free_list<Kind>();
   if (list.empty()) return Tree(new Kind(std::move(node)));
@@ -149,7 +149,7 @@ Tree merge_fully(const Tree& a, const Tree& b) {
 
 Tree defer(const Tree& a, const Tree& b) { return b ? make_branch(0, deferred, a, b) : a; }
 
-// A merge if that is cheap, and otherwise a deferred join.
+// Merges the trees if that is cheap, and otherwise defers their join.
 Tree combine(const Tree& a, const Tree& b) {
   if (!a || a == b) return b;
   if (!b) return a;

@@ -1,8 +1,8 @@
 // A vector clock that is cheap to copy: an immutable radix tree whose versions share their nodes.
 // Joining two clocks costs time only where they differ, so a chain of a million releases and
 // acquires takes O(n log n), where arrays would take O(n^2). A join of clocks that differ widely is
-// deferred until a question needs it. Most do not: what a lock protects was last touched by a
-// thread that released that same lock, or shortly before one did.
+// deferred until a query needs it. Few queries do: what a lock protects was last touched by a
+// thread that released that same lock, or shortly before such a release.
 #pragma once
 
 #include <cstdint>
@@ -21,9 +21,9 @@ class Clock {
     Time time;  // at least 1
   };
 
-  // Whether it has reached the time of any of these entries.
+  // Whether this clock has reached the time of any of these entries.
   bool reaches(std::span<const Entry> any) const;
-  // The same, but always quick: it may say no where only a deferred join would tell.
+  // Like reaches(), but quick: the answer may be no where only a deferred join would say yes.
   bool quickly_reaches(std::span<const Entry> any) const;
   bool is_deferred() const;
   bool empty() const { return !acquired_.root && !raised_; }
@@ -31,11 +31,11 @@ class Clock {
     return acquired_.root == other.acquired_.root && raised_ == other.raised_;
   }
 
-  // For a few keys, such as those of one block.
+  // raise() is meant for a few keys only, such as the keys of one block.
   void raise(Key key, Time time);
   void join(const Clock& other);
   // Like join and then raise, for a clock that only ever grows this way, such as a memory cell's.
-  // Copies of it remember which version they are, so that joining two needs no comparison.
+  // Copies of such a clock remember their version, so that joining two needs no comparison.
   void absorb(const Clock& other, Key key, Time time);
 
   static std::size_t bytes_in_all();
@@ -73,8 +73,8 @@ class Clock {
   };
 
  private:
-  // What came from cells is kept apart from what barriers raised, so that it stays a known version
-  // of a cell's clock. That is what keeps a grid sync linear in the blocks.
+  // Entries acquired from cells are kept apart from those that barriers raised, so that they stay a
+  // known version of a cell's clock. This keeps a grid sync linear in the number of blocks.
   struct Acquired {
     Tree root;
     Tree direct;  // a part of `root`, cheap to settle, with the keys that the latest cell raised

@@ -13,13 +13,13 @@ inline bool is_widened(const Instruction& wide, const Instruction& narrow) {
          (wide.op == Op::load || (wide.mode == Mode::cas && narrow.op != Op::atomic));
 }
 
-// Atomics protect one another only if they cover the same bytes. A packed one is two scalar ones.
+// Atomics protect one another only if they cover the same bytes. A packed pair counts as two.
 inline bool have_one_size(const Instruction& a, const Instruction& b) {
   return a.type.bytes() == b.type.bytes() || a.type.bits == b.type.bits || is_widened(a, b) ||
          is_widened(b, a);
 }
 
-// One is used as a store, and the other as a load. They never race, but may be meant to be ordered.
+// One atomic serves as a store, the other as a load. They never race, but may need to be ordered.
 inline bool pass_data(const Instruction& a, const Instruction& b) {
   return a.stands_for != StandsFor::nothing && b.stands_for != StandsFor::nothing &&
          a.stands_for != b.stands_for;

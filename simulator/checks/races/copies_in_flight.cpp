@@ -57,8 +57,8 @@ CopiesInFlight::Issuer& CopiesInFlight::issuer(ThreadId id) {
   return threads[id.thread];
 }
 
-// A phase cannot end before some thread has seen the end of the one before, so only the latest to
-// end is asked about.
+// A phase cannot end before some thread has seen the previous phase end. So only the latest phase
+// to end needs a look at the clocks.
 bool CopiesInFlight::has_seen_end(const Report& report, ThreadId id, HappensBefore& order) {
   Mbarrier& barrier = blocks_[report.block].mbarriers[report.mbarrier];
   if (barrier.phases_ended != report.phase + 1) return barrier.phases_ended != report.phase;
@@ -85,7 +85,7 @@ bool CopiesInFlight::is_reported_over(const Claim& claim, HasEnded has_ended) {
          });
 }
 
-// A claim that matters, on some of these bytes, of a copy that may not be over for this thread.
+// Finds a claim on these bytes that passes `matters`, and whose copy may not be over for `id`.
 template <class Matters>
 const CopiesInFlight::Claim* CopiesInFlight::find_in_flight(const Bytes& bytes, bool writes,
                                                             ThreadId id, HappensBefore& order,
@@ -170,7 +170,7 @@ void CopiesInFlight::on_copy(const Copy& copy, HappensBefore& order) {
       own.claims.push_back(claim);
       continue;
     }
-    // Two copies of the same data to the same place leave the same, in either order.
+    // Two copies of the same data to the same place give the same result in either order.
     const auto differs = [&](const Claim& other) {
       const bool repeats = claim.source && other.source &&
                            *other.source - other.bytes.begin == *claim.source - claim.bytes.begin;
@@ -186,7 +186,7 @@ void CopiesInFlight::on_copy(const Copy& copy, HappensBefore& order) {
              cell_at(*side->region, side->offset + first, instruction(claim.pc).type.bytes(),
                      id.block));
     }
-    // Of the many red.async that meet in one cell, one stands for all.
+    // Many red.async may target one cell, and the claim of the first stands for all.
     const auto is_alike = [&](const Claim& other) { return other.pc == claim.pc; };
     if (is_atomic(instruction(claim.pc)) && find_in_flight(claim.bytes, false, id, order, is_alike))
       continue;
@@ -214,7 +214,7 @@ void CopiesInFlight::follow_mbarrier(const Access& access, unsigned lane, Clock:
   }
   const Word parity = mbarrier::parity(access.after[lane]);
   if (i.op != Op::store && parity == mbarrier::parity(access.before[lane])) return;
-  barrier.phases_ended += i.op == Op::store ? 2 : 1;  // a new one knows of no earlier phase
+  barrier.phases_ended += i.op == Op::store ? 2 : 1;  // init or inval ends all earlier phases
   barrier.parity = parity;
   barrier.seen_at.clear();
 }

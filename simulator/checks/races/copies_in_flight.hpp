@@ -1,6 +1,6 @@
-// Finds accesses to memory that an asynchronous copy is still using. No barrier orders those, and
-// not even the copy's own thread may make one. A copy is over once its thread has waited for its
-// group; or, if it reports to an mbarrier, for whoever follows a test that saw its phase end.
+// Finds accesses to memory that an asynchronous copy is still using, which neither barriers nor
+// program order make safe. A copy is over once its thread has waited for its group. A copy that
+// reports to an mbarrier is over for each thread that follows a test which saw the phase end.
 #pragma once
 
 #include <unordered_map>
@@ -24,7 +24,7 @@ class CopiesInFlight {
 
  private:
   enum Ending : std::uint8_t { by_group, by_bulk_group, by_own_signal };
-  // In global memory, or else in the shared memory of the block that is running.
+  // A range of global memory, or of the running block's shared memory.
   struct Bytes {
     const Region* region = nullptr;
     Word begin = 0;
@@ -52,21 +52,21 @@ class CopiesInFlight {
   };
   struct Issuer {
     std::uint32_t issued = 0;
-    std::array<std::uint32_t, 2> groups{};  // that it has committed, by Ending
-    std::vector<Claim> claims;              // these two have the oldest first
+    std::array<std::uint32_t, 2> groups{};  // how many are committed, by Ending
+    std::vector<Claim> claims;              // claims and reports are kept oldest first
     std::vector<Report> reports;
     std::size_t prune_at = 0;
   };
   struct Mbarrier {
     Word phases_ended = 0;
     Word parity = 0;
-    std::vector<Clock::Time> seen_at;  // when each thread saw the latest of them end, or 0
+    std::vector<Clock::Time> seen_at;  // when each thread saw the latest phase end, or 0
   };
-  using Line = std::vector<Claim>;  // those that touch some aligned bytes
+  using Line = std::vector<Claim>;  // the claims that touch one aligned run of bytes
   struct BlockState {
     std::vector<Issuer> threads;
     RecentMap<Word, Mbarrier> mbarriers;
-    std::vector<Line> lines;  // of its shared memory
+    std::vector<Line> lines;  // of the block's shared memory
   };
 
   static Bytes bytes_of(const Region& region, std::size_t offset, std::size_t size);
@@ -92,7 +92,7 @@ class CopiesInFlight {
   Findings* findings_;
   RecentMap<std::uint32_t, BlockState> blocks_;
   std::unordered_map<Word, Line> global_lines_;
-  // Most sources are in regions that the kernel never writes, and those are in no Line.
+  // The regions written so far. Claims on other regions, as most sources are, are in no Line.
   std::unordered_set<const Region*> written_;
 };
 

@@ -18,7 +18,7 @@ std::tuple<Pc, Pc, bool> key_of(Pc a, Pc b, bool same_value) {
 }
 
 // A cuda::pipeline invalidates its mbarriers once a vote has told it that the other lanes are done.
-// That orders no memory, but the toolkit's own code may know more than CUDA promises.
+// A vote orders no memory, but the toolkit's own code may know more than CUDA promises.
 bool is_library_inval(const Program& program, Pc pc) {
   const Instruction& i = program.code[pc];
   return i.op == Op::store && i.name.starts_with("mbarrier.inval") &&
@@ -63,7 +63,7 @@ WarpAccess::Where RaceDetector::State::where_is(const Region& region, std::uint3
 
 void RaceDetector::on_launch(const Launch& launch) { state_.emplace(launch, findings_); }
 
-// The copies of an access that unrolling makes are one place, known by the first that ran.
+// The copies that unrolling makes of an access are one place, named by the first copy that ran.
 Pc RaceDetector::place_of(Pc pc) {
   const Pc index = pc - state_->first_pc;
   if (index >= state_->place_of.size()) state_->place_of.resize(index + 1);

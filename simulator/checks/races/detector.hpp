@@ -1,4 +1,4 @@
-// Finds data races by happens-before, so that one is found even when the result came out right.
+// Finds data races by happens-before, so that a race is found even when the result came out right.
 #pragma once
 
 #include <map>
@@ -17,7 +17,7 @@ namespace atomlab::sim {
 
 class RaceDetector : public Listener, private WarpAccess::Sink {
  public:
-  // `recent` must hear of each access before this does.
+  // `recent` must come before the detector among the listeners.
   RaceDetector(Findings& findings, const Settings& settings, RecentAccesses& recent)
       : findings_(findings), settings_(settings), recent_(recent) {}
 
@@ -41,9 +41,9 @@ class RaceDetector : public Listener, private WarpAccess::Sink {
   void restore(const std::any& saved) override {
     state_ = std::any_cast<const std::optional<State>&>(saved);
   }
-  // Is told of the two sides of each race that may be reported, during the later one's access.
+  // Called during the later access of each race that may be reported.
   std::function<void(const Race&)> on_example;
-  std::size_t pairs_found() const { return races_.size(); }  // which a restore does not undo
+  std::size_t pairs_found() const { return races_.size(); }  // restore() does not lower it
 
  private:
   // Launches run one after another, so none of this outlives a launch.
@@ -71,7 +71,7 @@ class RaceDetector : public Listener, private WarpAccess::Sink {
     std::map<std::tuple<std::uint32_t, Op, Order, Scope, bool, bool, bool, bool, unsigned>, Pc>
         places;
     EarlyExits early_exits;
-    bool has_block_atomics;  // or a cluster's, on memory which blocks outside that can reach
+    bool has_block_atomics;  // or cluster-scoped, on memory that other blocks can reach
     std::optional<CopiesInFlight> copies;  // if the kernel makes any
     ProxyFences shared_fences;
     ProxyFences global_fences;

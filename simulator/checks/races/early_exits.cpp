@@ -15,7 +15,7 @@ void EarlyExits::on_barrier(const BarrierCompletion& completion, Clock::Time las
     came[some.warp] |= some.mask;
     count += std::popcount(some.mask);
   }
-  // Threads that have met at different barriers are out of step from then on, for that one fault.
+  // Once threads have met at different barriers, their later misses come from that one fault.
   const Lanes& lanes = completion.arrivals[0];
   is_out_of_step_ |= std::ranges::count(completion.arrivals, lanes.pc, &Lanes::pc) !=
                      std::ssize(completion.arrivals);
@@ -51,7 +51,7 @@ void EarlyExits::check_load(const Access& access, Shadow& shared, const Packing&
           plane.last_access(byte % page_bytes >> plane.shift, packing, access.lanes.block);
       if (!plane.writes || !store || store->time < newest) continue;
       if (std::exchange(newest, store->time) < store->time) abandoned.reset();
-      // The others have made that store again without it, and have met since.
+      // The remaining threads have repeated the store, and have passed a barrier since.
       const std::optional<Clock::Time> went = left[store->thread];
       if (went && store->time <= *went && *went < plane.newest && plane.newest <= last_barrier)
         abandoned = {plane.pc, *store};

@@ -1,8 +1,7 @@
-// Who made an access and when, and the entries of a clock that stand for it.
+// An epoch, as in FastTrack: who made an access and when. Also the clock entries that cover it.
 //
-// Each block counts its own time, which advances at every synchronisation. A thread's clock says up
-// to what time it knows of a thread, of a whole warp, or of a whole block, so a barrier is one
-// entry.
+// Each block counts its own time, which advances at every synchronisation. A clock has entries for
+// threads, for whole warps and for whole blocks, so that a barrier needs only one entry.
 //
 // A relaxed write after a fence is a signal. Whoever acquires through it is ordered after the write
 // itself (PTX's observation order), so the last block may reset its ticket counter with a plain
@@ -35,7 +34,7 @@ inline constexpr std::uint32_t last_signal_number = (1 << 22) - 1;
 struct Epoch {
   std::uint32_t block = 0;
   std::uint32_t thread : 10 = 0;
-  std::uint32_t signal : 22 = 0;  // its number, or 0 if it is no signal
+  std::uint32_t signal : 22 = 0;  // the signal's number, or 0 for any other access
   Clock::Time time = 0;
 
   ThreadId id() const { return {block, thread}; }
@@ -43,7 +42,7 @@ struct Epoch {
     return block == other.block && thread == other.thread;
   }
   bool is_known_to(const Clock& clock) const { return !clock.empty() && clock.reaches(entries()); }
-  // The same, but it may say no where only a deferred join would tell.
+  // Like is_known_to(), but the answer may be no where only a deferred join would say yes.
   bool is_quickly_known_to(const Clock& clock) const {
     return !clock.empty() && clock.quickly_reaches(entries());
   }

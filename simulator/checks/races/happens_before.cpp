@@ -14,7 +14,7 @@ constexpr std::size_t block_level = 0;
 // would grow with every pass.
 constexpr std::uint32_t signals_in_wait_loops = 4;
 
-// No other block can reach it.
+// Whether the instruction accesses an mbarrier that no other block can reach.
 bool is_on_own_mbarrier(const Launch& launch, const Instruction& i) {
   return i.on_mbarrier && i.op != Op::fence && launch.distributed.empty();
 }
@@ -92,7 +92,7 @@ std::size_t HappensBefore::level_of(const Instruction& i) const {
   return i.scope == Scope::block || is_on_own_mbarrier(*launch_, i) ? block_level : cluster_level_;
 }
 
-// The level at which it is atomic. An mbarrier is so for every thread that can reach it.
+// The level of scope at which an access is atomic. An mbarrier is atomic across the whole cluster.
 std::size_t HappensBefore::strength_of(const Instruction& i) const {
   return i.on_mbarrier ? cluster_level_ : level_of(i);
 }
@@ -142,8 +142,8 @@ void HappensBefore::learn(ThreadId id, const Clock& clock) {
   thread(id).known = known;
 }
 
-// One thread often waits for its block or its warp, and then meets the others. A fence that it has
-// made since, at too narrow a scope, is another mistake than a missing one.
+// One thread often waits for its whole block or warp and then joins a barrier, so its reads count
+// too. They do not if it has since fenced at too narrow a scope, which is a different mistake.
 bool HappensBefore::is_one_fence_away(const Epoch& earlier, ThreadId reader) {
   const BlockState& own = block(reader.block);
   const auto has_it = [&](const ByScope<Clock>& clocks) {
@@ -207,8 +207,8 @@ void HappensBefore::receive(ThreadId id, const Instruction& i, Word cell, Moment
     take(block_level, *near);
 }
 
-// A store ends the sequences of the cells that it overwrites whole. An atomic ends its cell's only
-// if it is not morally strong with the write that it follows.
+// A store ends the release sequences of the cells that it overwrites whole. An atomic ends its
+// cell's sequence only if it is not morally strong with the previous write.
 void HappensBefore::end_sequences(const Access& access, unsigned lane, Moment moment) {
   const Instruction& i = instruction(access.lanes);
   const std::uint32_t index = access.lanes.block;
@@ -251,7 +251,7 @@ HappensBefore::ByScope<HappensBefore::Release> HappensBefore::released_by(Thread
   return latest;
 }
 
-// Call it before `release` is added to the sequence.
+// Must be called before `release` is added to `through`.
 void HappensBefore::send_relayed(ThreadId id, std::size_t scope, const Release& release,
                                  ReleaseSequence& through) {
   BlockState& own_block = block(id.block);
@@ -362,7 +362,7 @@ void HappensBefore::fence(ThreadId id, const Instruction& i) {
     relay->is_own[scope] = i.is_sc_fence();
     if (i.is_sc_fence()) relay->fenced[scope] = raised(release.known, id, release.time);
   }
-  // A narrower fence does not release the signals to all other blocks, which may yet ask.
+  // A narrower fence does not release the signals to other blocks, so their numbers stay in use.
   if (levels > device_level_ || reach_ != Apart::in_grid) state.signal = 0;
 }
 
@@ -392,7 +392,7 @@ void HappensBefore::arrive(const Lanes& lanes, Word barrier) {
 void HappensBefore::barrier(const BarrierCompletion& completion) {
   const std::uint32_t index = completion.arrivals[0].block;
   BlockState& state = block(index);
-  if (completion.whole_block) {  // it waited for the exit of each thread that did not come
+  if (completion.whole_block) {  // the barrier also waited for the exit of each absent thread
     for (ThreadState& each : state.threads) state.known.join(std::exchange(each.known, {}));
     for (const auto& [thread, relay] : std::exchange(state.relays, {})) state.relay.join(relay);
     state.times.last_barrier = state.times.now++;

@@ -15,12 +15,12 @@ namespace atomlab::sim {
 
 class HappensBefore {
  public:
-  // Each fence.sc synchronises with those before it, in an order that the run picks.
+  // Each fence.sc synchronises with the earlier ones, in an order that the run picks.
   enum class FenceOrder {
-    as_run,  // that order, which says what a load may return
-    forced   // only what a read of another thread's write proves of it, so that luck hides no race
+    as_run,  // the order of this run, which decides what a load may return
+    forced   // only the order that reads of other threads' writes prove, so luck hides no race
   };
-  // A fence with .sync_restrict counts unless this order is to serve global memory alone.
+  // With `only_global`, the fences that .sync_restrict limits to shared memory are ignored.
   HappensBefore(const Launch& launch, FenceOrder fence_order, bool only_global = false);
 
   // Threads that are farther apart than this are ordered by whole-block barriers, or not at all.
@@ -33,15 +33,15 @@ class HappensBefore {
     Clock::Time last_barrier = 0;  // all of the block is ordered after its accesses up to this time
   };
   Times times_of(std::uint32_t index) { return block(index).times; }
-  // Returns the time of the block's accesses so far, and gives the later ones another.
+  // Returns the block's time, and advances it for the accesses that follow.
   Clock::Time advance(std::uint32_t index) { return block(index).times.now++; }
   const Clock& clock_of(ThreadId id) { return block(id.block).clock_of(id.thread); }
-  // True if nothing can be ordered after it any more: its block ended without releasing it.
+  // True if the access's block ended without releasing it, so that nothing can be ordered after it.
   bool is_never_released(const Epoch& epoch) const {
     return epoch.block < last_release_.size() && epoch.time > last_release_[epoch.block];
   }
 
-  // Whether it has been released to this thread, so that only the fence to acquire it is missing.
+  // Whether `earlier` has been released to `reader`, which lacks only the fence to acquire it.
   bool is_one_fence_away(const Epoch& earlier, ThreadId reader);
 
   // The parts of one lane's access, in their order. A plain read has only an epoch.
@@ -55,42 +55,42 @@ class HappensBefore {
   void cluster_barrier(const Lanes& lanes, ClusterStep step);
   void end_block(std::uint32_t index);
 
-  // For telling states apart, under FenceOrder::as_run. Visit is given each clock that can still
-  // order something, and a name for it that does not depend on the way to this state.
+  // For fingerprints, under FenceOrder::as_run. Visit is given each clock that can still order
+  // something, and a name for that clock that does not depend on how the state was reached.
   using Visit = std::function<void(Word name, const Clock& clock)>;
   void visit_clocks(const Visit& visit) const;
   void visit_released(Word address, unsigned size, Moment missed, const Visit& visit) const;
 
  private:
   // An entry for each level of scope: the block, the cluster and the device. The cluster is a level
-  // only in a launch where it differs from both others, so most use two entries.
+  // only in a launch where it differs from both others, so most launches use two entries.
   template <class T>
   using ByScope = std::array<T, 3>;
 
   // What a thread knew, and its own time, when it released.
   struct Release {
     Clock known;
-    Clock::Time time = 0;  // 0 if it has not
+    Clock::Time time = 0;  // 0 if the thread has not released
   };
   struct ThreadState {
     Clock known;                  // if empty, the block's
     ByScope<Clock> read;          // what relaxed reads saw, which a fence would acquire
     ByScope<Release> fence;       // what a relaxed write would release
-    std::uint32_t signal = 0;     // the number of its latest
-    Clock::Time first_read = 0;   // the time of the earliest of those in `read`
-    Clock::Time signal_time = 0;  // and its time
-    Clock::Time inits = 0;        // the time of its latest fence.mbarrier_init
-    std::uint32_t sc_scopes = 0;  // how many levels it has made a fence.sc for
+    std::uint32_t signal = 0;     // the number of the thread's latest signal
+    Clock::Time first_read = 0;   // the time of the earliest read in `read`
+    Clock::Time signal_time = 0;  // the time of the latest signal
+    Clock::Time inits = 0;        // the time of the latest fence.mbarrier_init
+    std::uint32_t sc_scopes = 0;  // how many levels of scope its fence.sc have covered
   };
-  // One fence.sc comes before another if a write after the first is read before the second. Unlike
-  // a release or an acquire pattern, that holds with a barrier between the fence and the access.
+  // One fence.sc precedes another if a write after the first is read before the second. Unlike a
+  // release or acquire pattern, this order holds with a barrier between the fence and the access.
   struct Relay {
     ByScope<Clock> fenced;   // what came before an earlier fence.sc
-    ByScope<Clock> heard;    // what a later one would learn
+    ByScope<Clock> heard;    // what a later fence.sc would learn
     ByScope<bool> is_own{};  // `fenced` is just the thread's latest fence
     void join(const Relay& other);
   };
-  // Threads that have come to a barrier.
+  // The join of the clocks of the threads that have arrived at a barrier.
   struct BarrierClocks {
     Clock known;
     Relay relay;
@@ -102,7 +102,7 @@ class HappensBefore {
     Clock known;                       // by all its threads, as of the last barrier
     std::vector<ThreadState> threads;  // empty until one differs
     ReleaseSequences cells;
-    std::map<Word, BarrierClocks> arrived;  // by barrier, of those that did not wait
+    std::map<Word, BarrierClocks> arrived;  // by barrier: the threads that did a bar.arrive
 
     // A release operation also serves later writes of its cell, and an acquire earlier reads.
     std::map<CellAndThread, ByScope<Release>> released_at;
@@ -110,7 +110,7 @@ class HappensBefore {
 
     Clock fenced;                      // as run: what came before its fence.sc
     Relay relay;                       // forced: of all its threads, as of the last barrier
-    std::map<unsigned, Relay> relays;  // and of each since then
+    std::map<unsigned, Relay> relays;  // forced: of each thread since then
 
     const Clock& clock_of(unsigned thread) const {
       return threads.empty() || threads[thread].known.empty() ? known : threads[thread].known;
@@ -148,7 +148,7 @@ class HappensBefore {
   const Launch* launch_;
   FenceOrder fence_order_;
   bool only_global_;
-  // The rest of these are read from the kernel's instructions, to spare work that cannot matter.
+  // The next members are read from the kernel's instructions, to spare work that cannot matter.
   Apart reach_ = Apart::same_thread;
   std::size_t cluster_level_ = 1;
   std::size_t device_level_ = 1;

@@ -63,7 +63,7 @@ void History::compact(const Accessor& now, bool by_block, const HappensBefore& o
     return;
   }
   std::erase_if(epochs, [&](const Epoch& s) { return supersedes(now, s, by_block); });
-  // Of one thread's accesses, only its last is needed.
+  // Only each thread's last access is needed.
   std::ranges::sort(epochs, {},
                     [](const Epoch& s) { return std::tuple(s.block, s.thread, ~s.time); });
   epochs.erase(std::ranges::unique(epochs, &Epoch::same_thread).begin(), epochs.end());

@@ -20,17 +20,16 @@ struct Accessor {
   }
 };
 
-// An access is forgotten only when whatever races with it must race with one that is kept.
+// An access is forgotten only when whatever races with it must race with an access that is kept.
 class History {
  public:
-  // An access that `now` is not ordered after, from far enough away for such a conflict.
+  // Finds an access that `now` is not ordered after, by a thread far enough away for `conflict`.
   std::optional<Epoch> find_unordered(const Accessor& now, Conflict conflict,
                                       const Launch& launch) const;
-  // `by_block` is for atomics that may meet a block-scoped one, where it matters which block an
-  // access came from.
+  // `by_block` keeps each block's accesses apart, for atomics that may meet a block-scoped atomic.
   void add(const Accessor& now, Word stored, bool by_block, const HappensBefore& order);
   const Epoch& latest() const { return latest_; }
-  // What the accesses that it keeps stored, if they all stored the same.
+  // The value that all the kept accesses stored, if they agree.
   std::optional<Word> only_value() const {
     return one_value_ ? std::optional(value_) : std::nullopt;
   }
@@ -40,7 +39,7 @@ class History {
   struct Concurrent {
     std::vector<Epoch> epochs;
     std::size_t compact_at = 8;
-    bool is_final = false;  // one was never released, so it races with every later access
+    bool is_final = false;  // an access was never released, so it races with all later ones
     Clock checked_by;       // knows the first `checked` epochs
     std::size_t checked = 0;
   };

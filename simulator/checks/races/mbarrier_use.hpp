@@ -6,7 +6,7 @@
 
 namespace atomlab::sim {
 
-// For the first lane that makes one. The finding's value is the mbarrier as that lane found it.
+// Reports the first lane at fault. The finding's value is the mbarrier as that lane found it.
 std::optional<Finding> find_mbarrier_misuse(const Launch& launch, const Access& access);
 
 }  // namespace atomlab::sim

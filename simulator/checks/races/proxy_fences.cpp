@@ -31,7 +31,7 @@ bool ProxyFences::Fence::lies_between(const Epoch& write, const Accessor& issuer
   return false;
 }
 
-// It is nearly always one of the first after the write, or of the last before the copy.
+// The fence is nearly always among the first after the write, or the last before the copy.
 const ProxyFences::Fence* ProxyFences::find_between(const Epoch& write,
                                                     const Accessor& issuer) const {
   const auto find_in = [&](auto&& fences) -> const Fence* {

@@ -1,7 +1,7 @@
-// A bulk copy reaches memory through the async proxy, and ordinary writes through the generic one.
-// A barrier alone does not order such a write before such a copy: a fence.proxy.async must lie on
-// the way from one to the other, in any thread. The other way needs none, for the end of a copy has
-// a fence of its own; and a read that is over before the copy begins is not asked about.
+// A bulk copy reaches memory through the async proxy, and ordinary writes through the generic
+// proxy. A barrier alone does not order such a write before a copy: some thread must run a
+// fence.proxy.async between them. An access after the copy needs no fence, since the copy's
+// completion implies one. Reads that precede the copy are not checked.
 #pragma once
 
 #include <set>
@@ -24,7 +24,7 @@ class ProxyFences {
   void forget(std::uint32_t block) { fences_.erase(block); }
 
  private:
-  // Lanes that made it knowing the same.
+  // A fence made by lanes that all had the same clock.
   struct Fence {
     Lanes lanes;
     Clock::Time time = 0;

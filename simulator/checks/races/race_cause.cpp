@@ -24,7 +24,7 @@ bool is_claim(const RacingPair& pair, Side x, Side y, bool must_guard_more) {
   });
 }
 
-// The warning for a race between volatile accesses, or with an atomic, if it deserves no more.
+// The warning for a race between volatile accesses, or with an atomic, unless the race is an error.
 std::optional<Cause> excuse_for_volatile(const RacingPair& pair) {
   const Instruction &a = pair.a.instruction, &b = pair.b.instruction;
   if (a.order == Order::plain || b.order == Order::plain || (!a.is_volatile && !b.is_volatile))

@@ -11,10 +11,10 @@ struct RacingAccess {
   const Instruction& instruction;
   Idioms idioms;
   bool overwrites;   // a volatile store that can undo a write which its thread's read did not see
-  bool raises_flag;  // some thread reads what it writes as a flag
+  bool raises_flag;  // a volatile write whose value some thread reads as a flag
 
   bool is_plain(Op op) const { return instruction.op == op && instruction.order == Order::plain; }
-  // It only learns from that write how far another thread has got, and takes no data from it.
+  // Whether this read only learns from `write` how far another thread has got, and takes no data.
   bool reads_flag_of(const RacingAccess& write) const;
 };
 
@@ -33,7 +33,7 @@ struct RacingPair {
 };
 
 // The first cause that fits. The known idioms, which are only warnings, are tried first. Two
-// atomics that were not meant to be ordered have none.
+// atomics that were not meant to be ordered have no cause.
 std::optional<Cause> cause_of(const RacingPair& pair);
 
 }  // namespace atomlab::sim

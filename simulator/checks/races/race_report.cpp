@@ -11,7 +11,7 @@
 namespace atomlab::sim {
 namespace {
 
-// The volatile stores that rely on an earlier read, and can fall on a write that it did not see.
+// The volatile stores that rely on an earlier read, and can fall on a write that the read missed.
 // "If nobody has found one, store mine" relies on nothing, and nor does the release of a lock.
 std::set<Pc> find_overwriters(const Program& program, const std::vector<Race>& races,
                               const ReadsBefore& seen) {
@@ -27,7 +27,7 @@ std::set<Pc> find_overwriters(const Program& program, const std::vector<Race>& r
       const auto is_relied_on = [&](Pc pc) {
         const Idioms load(program, pc, &seen);
         if (load.is_check_before_store()) return true;
-        // A wait claims the cell unless an atomic does; any other read misses that atomic's work.
+        // Against a store, only a wait claims the cell. Against an atomic, any other read is stale.
         return load.leads_to(side.pc) && load.is_awaited() != meets_atomic;
       };
       if (store.ends_update() || std::ranges::any_of(store.loads_of_same_address(), is_relied_on))
@@ -75,7 +75,7 @@ void trace_race(Race& race, const LaneAccess& later, RecentAccesses& recent,
     side.holds_lock = !claims[n].empty();
     if (program.code[access->pc].writes_memory()) side.reads_before = recent.reads_before(*access);
   }
-  // Of the copies of a racing load, the one that goes with the write tells the most.
+  // Of the unrolled copies of a racing load, the copy that the write followed tells the most.
   for (const std::size_t n : {0, 1}) {
     Race::Side& load = race.sides[n];
     const Instruction& i = program.code[load.pc];
@@ -130,8 +130,7 @@ std::vector<Finding> explain_races(const Launch& launch, const std::vector<Race>
     if (!known) continue;
     const Cause cause = *known;
     const bool is_idiom = traits_of(cause).severity == Severity::warning;
-    // Equal stores are not harmless if something else races with them, and that is reported
-    // instead.
+    // If another access races with both equal stores, that race is reported in their place.
     const bool is_covered = race.same_value && otherwise_racy.contains(earlier.place) &&
                             otherwise_racy.contains(later.place);
     // The toolkit's own idioms are not the user's to mend.

@@ -11,24 +11,24 @@
 
 namespace atomlab::sim {
 
-// A store starts a new one, and atomics continue it.
+// A store starts a release sequence, and atomics continue it.
 struct ReleaseSequence {
   std::uint64_t id = 0;
   Clock released;
-  // What only a fence.sc acquires, if that is not the same.
+  // What only a fence.sc acquires, if that differs from `released`.
   std::optional<Clock> fenced;
-  std::uint32_t last_block = 0;  // these two are of its latest write
-  std::uint8_t last_level = 0;   // of scope; see HappensBefore
-  bool narrow = false;           // some of it was released to this block alone
+  std::uint32_t last_block = 0;  // the block of the latest write
+  std::uint8_t last_level = 0;   // that write's level of scope; see HappensBefore
+  bool narrow = false;           // part of `released` went to this block alone
 };
 
 class ReleaseSequences {
  public:
-  // Accesses are aligned, so this differs for every address and size.
+  // A cell's key. Accesses are aligned, so the key differs for every address and size.
   static Word cell(Word address, Word size) { return 2 * address + size; }
 
   bool empty() const { return now_.empty() && past_.empty(); }
-  // As it was just before `missed`, or null.
+  // The cell's sequence as it was just before `missed`, or null.
   const ReleaseSequence* find(Word cell, Moment missed = no_moment) const;
   // `write` is the moment of the change, or `no_moment` if no read can miss it.
   ReleaseSequence& change(Word cell, Moment write);

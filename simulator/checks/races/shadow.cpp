@@ -53,7 +53,7 @@ Word WarpAccess::value_in(const Plane& plane, std::size_t cell, unsigned lane) c
   return load_bytes(&plane.values[cell << plane.shift], 1U << plane.shift);
 }
 
-// Copies the page as it was before this access, which has been made already.
+// Saves the page's bytes as they were before this access, which has already changed them.
 void WarpAccess::keep_values(Plane& plane, unsigned lane) const {
   const Access& access = what_.access;
   const Region& region = access.region(lane);
@@ -163,8 +163,8 @@ void WarpAccess::add_to_history(Plane& plane, std::size_t cell, unsigned lane) {
     }
     latest = plane.histories.size();
   }
-  // To follow a signal is not to follow all that its thread knew, so it stands for no other thread.
-  // Nor is a search worth making for an atomic, since other atomics never ask about it.
+  // A signal supersedes no other thread's access, since acquiring it need not acquire all that its
+  // thread knew. An atomic does not search a deferred clock, since other atomics never query it.
   const Accessor now = accessor(lane);
   const bool stands_alone =
       what_.signal != 0 || (is_atomic(instruction_) && now.clock.is_deferred());
@@ -180,10 +180,10 @@ bool WarpAccess::supersedes(Packed epoch, Apart apart, unsigned lane) const {
          unpack(epoch).is_quickly_known_to(clock);
 }
 
-// The cell's latest access is not ordered before this one, so it or its witness has to stay.
+// The cell's latest access is not ordered before this one, so either it or the witness must stay.
 void WarpAccess::add_beside(Plane& plane, std::size_t cell, unsigned lane) {
   if (instruction_.op == Op::store)
-    return add_to_history(plane, cell, lane);  // which tracks values
+    return add_to_history(plane, cell, lane);  // only a History tracks values
   if (plane.witness.empty()) {
     plane.witness.resize(plane.latest.size());
     where_.shadow.bytes += plane.witness.size() * sizeof(Packed);
@@ -211,8 +211,8 @@ void WarpAccess::add(Plane& plane, unsigned lane) {
   }
 }
 
-// The next two are the whole of most accesses. They work from copies of the members, which the
-// compiler can then keep in registers, and leave every other case to check() and add().
+// Most accesses need only the next two functions. These work from copies of the members, which the
+// compiler can keep in registers, and leave every other case to check() and add().
 
 bool WarpAccess::follows_all_simply(const Plane& plane, Mask lanes) const {
   if (1U << plane.shift < what_.access.size) return false;
@@ -302,7 +302,7 @@ void WarpAccess::check_and_add(Page& page, Mask lanes) {
   const Conflict conflict = conflict_with(own);
   if (conflict == Conflict::never)
     return for_each_lane(add_simply(own, lanes), [&](unsigned lane) { add(own, lane); });
-  // Such a plane has no witnesses, so this stops at the first lane that might race.
+  // A store's plane has no witnesses, so add_simply() stops at the first lane that might race.
   if (instruction_.op == Op::store) {
     const Mask rest = add_simply(own, lanes);
     if (!own.values.empty()) for_each_lane(lanes & ~rest, keep_value);

@@ -1,9 +1,7 @@
-// The accesses that a later one might race with. docs/internals/race_detector.md has the
-// invariants.
+// The accesses that a later access might race with. See docs/internals/race_detector.md.
 //
 // Memory is divided into pages. A page has a plane for each place in the code that has touched it,
-// and a plane has one packed epoch for each cell of that place's size: who touched it last, and
-// when.
+// and a plane has one packed epoch for each cell of that place's size: the cell's last access.
 #pragma once
 
 #include <vector>
@@ -15,8 +13,8 @@ namespace atomlab::sim {
 
 inline constexpr Word page_bytes = 2048;
 
-// From the top: a time, a block and a thread. 0 is no access. With no time, the rest is the number
-// of a History, counted from 1.
+// An epoch in 32 bits. From the top: a time, a block and a thread. 0 is no access. If the time is
+// 0, the other bits are the number of a History, counted from 1.
 using Packed = std::uint32_t;
 
 class Packing {
@@ -31,7 +29,7 @@ class Packing {
     return {first_block + ((epoch & thread_mask_) >> block_shift_),
             epoch & ((1U << block_shift_) - 1), 0, epoch >> time_shift_};
   }
-  // The higher it is, the farther apart the two threads are.
+  // The higher the difference, the farther apart the two threads are.
   Packed difference(Packed a, Packed b) const { return (a ^ b) & thread_mask_; }
   Packed least_difference(Apart apart) const {
     return apart == Apart::in_grid    ? 1U << block_shift_
@@ -56,17 +54,17 @@ struct Plane {
   Pc pc = 0;
   std::uint8_t shift = 0;  // its cells have 2^shift bytes
   bool writes = false;
-  Clock::Time newest = 0;  // of all its accesses
-  Word only_block = 0;     // that made them all, or many_blocks
+  Clock::Time newest = 0;  // the time of its latest access
+  Word only_block = 0;     // the block that made all its accesses, or many_blocks
   std::vector<Packed> latest;
   // For each cell, one earlier access that stands for all those which `latest` does not follow.
-  // Empty until there is one.
+  // Empty until some cell needs a witness.
   std::vector<Packed> witness;
   std::vector<History> histories;
-  // What its stores left in the page. Empty while no other plane writes, since memory then has it.
+  // What the plane's stores left in the page. While no other plane writes, memory serves instead.
   std::vector<std::byte> values;
 
-  // A shared plane's epochs leave out the block, which is `first_block`. Otherwise that is 0.
+  // A shared plane's epochs leave out the block, which is `first_block`. Other planes take 0.
   std::optional<Epoch> last_access(std::size_t cell, const Packing& packing,
                                    std::uint32_t first_block) const;
 };
@@ -81,7 +79,7 @@ class Shadow {
     return pages[number % pages_in_group];
   }
 
-  std::size_t bytes = 0;  // that its planes hold
+  std::size_t bytes = 0;  // the total size of the planes
 
  private:
   static constexpr Word pages_in_group = 256;
@@ -97,20 +95,20 @@ class WarpAccess {
     bool is_shared;  // the shadow is one block's own
     Word base;       // of the region, in the shadow's addresses
   };
-  // `place` stands for the instruction. With `by_block`, it is an atomic that may meet a
-  // block-scoped one. `signal` is that of the one lane's epoch, or 0.
+  // `place` stands for the instruction. `by_block` marks an atomic that may meet a block-scoped
+  // atomic. `signal` is the signal number of a single lane's epoch, or 0.
   struct What {
     const Access& access;
     const Launch& launch;
     const Program& program;
     Pc place;
-    bool writes;  // which a CAS that fails does not
+    bool writes;  // false for a CAS that fails
     bool by_block;
     HappensBefore::Times times;
     std::uint32_t signal;
-    bool checks_atomic_data;  // as Settings has it
+    bool checks_atomic_data;
   };
-  // Is told of each lane that is not ordered after some access from a place that it conflicts with.
+  // Receives each lane that is not ordered after a conflicting access.
   class Sink {
    public:
     virtual ~Sink() = default;
@@ -143,7 +141,7 @@ class WarpAccess {
   Word value_in(const Plane& plane, std::size_t cell, unsigned lane) const;
   Accessor accessor(unsigned lane) const;
   Epoch unpack(Packed epoch) const;
-  // By program order or a whole-block barrier, which needs no clock.
+  // Whether program order or a whole-block barrier orders the epoch first. Neither needs a clock.
   bool follows_simply(Packed epoch, Apart apart) const {
     return apart == Apart::same_thread || (apart != Apart::in_grid && epoch < after_barrier_);
   }
@@ -156,7 +154,7 @@ class WarpAccess {
   const Instruction& instruction_;
   const Packing packing_;
   const Apart reach_;
-  const Packed first_thread_;  // lane 0's
+  const Packed first_thread_;  // the thread of lane 0
   const Packed time_;          // 0 if this access cannot be packed
   const Word after_barrier_;   // the lowest epoch that the last barrier does not cover
 };

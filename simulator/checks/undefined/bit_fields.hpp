@@ -1,4 +1,4 @@
-// Tells the load by which a bit-field is set from one whose value is wanted.
+// Tells a load that only serves to set a bit-field from a load whose value is wanted.
 #pragma once
 
 #include "ptx/program.hpp"

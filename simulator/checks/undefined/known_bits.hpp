@@ -30,7 +30,7 @@ inline std::optional<Word> unknown_bits(Op op, KnownBits x, KnownBits y) {
   }
 }
 
-// Those in which x may stand to y.
+// The set of Relations that may hold between x and y.
 inline unsigned possible_relations(KnownBits x, KnownBits y, Type type) {
   for (KnownBits* side : {&x, &y}) {
     if (type.is_signed()) side->value ^= Word{1} << (type.bits - 1);  // into the unsigned order

@@ -5,8 +5,8 @@
 namespace atomlab::sim {
 namespace {
 
-// For an instruction that only moves bits about: how many of its inputs they come from. The rest
-// say where they go. Otherwise 0.
+// If an instruction only moves bits about, how many of its inputs supply the bits; otherwise 0. Its
+// remaining inputs say where the bits go.
 std::size_t moved_inputs(const Instruction& i) {
   switch (i.op) {
     case Op::mov:
@@ -67,7 +67,7 @@ struct Inputs {
   }
 };
 
-// The two halves of a pair do not meet: each is undefined if any bit that it is made from is.
+// The halves of a pair are independent: each is undefined if any bit that it is made from is.
 Word by_halves(Word high, Word low, Type pair) {
   const Word half = low_bits(pair.bits);
   return (high != 0 ? half << pair.bits : 0) | (low != 0 ? half : 0);
@@ -111,8 +111,8 @@ Word undefined_bits(const Instruction& i, const Inputs& in) {
   return i.mode == Mode::hi ? all : any | -any;
 }
 
-// Whether the undefined bits go through as they are, as those below a bit-field do when it is
-// increased.
+// Whether the undefined bits pass through unchanged, as the bits below a bit-field do when the
+// field is increased.
 bool keeps_undefined_bits(const Instruction& i, const Inputs& in) {
   if (is_one_of(i.op, Op::bit_and, Op::bit_or, Op::bit_xor, Op::bit_not)) return true;
   if (i.op != Op::add || i.type.is_float()) return false;

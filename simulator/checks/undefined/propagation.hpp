@@ -12,12 +12,12 @@ namespace atomlab::sim {
 
 using UndefinedRow = std::array<Undefined, warp_size>;
 
-// `inputs` has a row for each input of the active instruction, which has not run yet. Returns one
-// for each output, which means something in `lanes`.
+// `inputs` has a row for each input of the active instruction, which has not run yet. Returns a row
+// for each output, valid only in `lanes`.
 std::vector<UndefinedRow> propagate(const Active& active, Mask lanes,
                                     const std::vector<UndefinedRow>& inputs);
 
-// Those that an atomic leaves in its cell, if it computes with the cell and one operand.
+// The undefined bits that an atomic leaves in its cell, if it combines the cell with one operand.
 Word undefined_after_atomic(const Instruction& i, KnownBits cell, KnownBits operand);
 
 }  // namespace atomlab::sim

@@ -5,7 +5,7 @@
 
 namespace atomlab::sim {
 
-// For a launch that is not checked. All that it writes counts as defined for those that are.
+// Listens to a launch that is not checked, so that checked launches find its writes defined.
 class UncheckedWrites : public Listener {
  public:
   explicit UncheckedWrites(WrittenMemory& global) : global_(global) {}

@@ -29,9 +29,9 @@ bool is_partly_written(const WrittenBytes& written, std::size_t offset, const In
   return written.has_any_written(first, first + size);
 }
 
-// A structure is often copied in pieces, of which some hold only padding or spare room. So is a
-// string's buffer. Nothing says how large one is, so a set byte may belong to it: any at all, where
-// the region is known to hold structures, and otherwise one nearby.
+// Structures and string buffers are often copied in pieces, of which some hold only padding or
+// spare room. Their size is unknown, so the piece may belong with a byte that is set: any byte of a
+// region that is known to hold structures, and otherwise a byte nearby.
 bool may_be_spare_room(const WrittenBytes& written, const Region& region, std::size_t offset) {
   constexpr std::size_t reach = 256;
   if (region.number_bytes == 0U) return written.has_any_written();
@@ -40,7 +40,7 @@ bool may_be_spare_room(const WrittenBytes& written, const Region& region, std::s
          written.has_any_written(offset - std::min(offset, reach), offset + reach);
 }
 
-// Those that a CAS compares, stores or returns.
+// The registers that a CAS compares, stores or returns.
 std::set<std::uint32_t> registers_of_swaps(const Program& program, const Function& function) {
   std::set<std::uint32_t> registers;
   for (const Pc pc : instructions_of(function)) {
@@ -294,7 +294,7 @@ void UndefinedValues::run(const Active& a, Mask lanes, WarpValues& values) {
     return;
   }
   if (is_one_of(i.op, Op::shuffle, Op::vote, Op::match, Op::redux,
-                Op::elect))  // the rest waits for on_exchange
+                Op::elect))  // on_exchange() follows the data
     return report_any(a, i.in.back(), undefined, Use::branch);
 
   const bool is_access = i.reads_memory() || i.writes_memory();
@@ -314,7 +314,7 @@ void UndefinedValues::run(const Active& a, Mask lanes, WarpValues& values) {
 }
 
 // A CAS loop compares whole words, with any padding of the structure in them. Whatever those bytes
-// hold costs it at most another round, so they count as defined in the registers of a CAS.
+// hold costs the loop at most another round, so they count as defined in the registers of a CAS.
 void UndefinedValues::settle_swapped_padding(const Active& a, WarpValues& values) {
   for (const Operand input : a.instruction->in) {
     const Mask padded = lanes_where(values.undefined_lanes(input) & a.mask, [&](unsigned lane) {

@@ -2,8 +2,8 @@
 // used. They come from memory and variables that nothing has set, and from shuffles that read an
 // absent lane.
 //
-// A warp is followed, instruction by instruction, only while it holds such a value. For all others
-// the cost is one test of each access against the bytes that have been written.
+// A warp is followed, instruction by instruction, only while it holds such a value. For any other
+// warp the cost is one test of each access against the bytes that have been written.
 #pragma once
 
 #include <map>
@@ -31,7 +31,7 @@ class UndefinedValues : public Listener {
   std::any save() const override;
   void restore(const std::any& saved) override;
 
-  std::size_t uses_found() const { return found_.size(); }  // which a restore does not undo
+  std::size_t uses_found() const { return found_.size(); }  // restore() does not lower it
 
  private:
   struct State {

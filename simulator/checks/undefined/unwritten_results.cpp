@@ -24,7 +24,7 @@ class StorePlaces {
 
   bool has_fixed_address(Pc store) const { return is_fixed(sources_of(at(store).in[0])); }
 
-  // Whether the threads' numbers decide its address, and no data can keep a thread from it.
+  // Whether thread indices decide the store's address, and no data can make a thread skip it.
   bool is_made_by_number(Pc store) const {
     const Instruction& i = at(store);
     const auto is_special = [&](Pc pc) { return at(pc).op == Op::special; };
@@ -52,7 +52,7 @@ class StorePlaces {
       return (i.reads_memory() && !is_parameter) || i.is_collective();
     });
   }
-  // A register with several writers takes its value by the way that the thread came.
+  // A register with several writers takes its value from the path that the thread took.
   bool is_fixed(const std::set<Pc>& sources) const {
     const auto depends_on_path = [&](Pc pc) {
       return !at(pc).out.empty() && flow_.writers(at(pc).out[0].index).size() > 1;
@@ -125,7 +125,7 @@ Gaps gaps_among_elements(const WrittenBytes& written, std::size_t from, std::siz
 }
 
 // Structures have padding, and members that nobody needs. Those gaps repeat, so with no size to go
-// by, only a last one that is longer than the others counts.
+// by, only a final gap that is longer than the others counts.
 Gaps gap_after_structures(const WrittenBytes& written, std::size_t from, std::size_t end) {
   std::size_t longest = 0, run = 0;
   for (std::size_t at = from; at < end; ++at) {

@@ -23,7 +23,7 @@ class WarpValues {
   UndefinedRow row(Operand operand) const;
   void set(Operand operand, unsigned lane, const Undefined& value);
   void define(Operand operand, Mask lanes);
-  // Forgets these lanes' other registers.
+  // Marks every register outside `rows` as defined, in these lanes.
   void keep_only(const std::vector<std::uint32_t>& rows, Mask lanes);
 
   Undefined load_local(unsigned lane, Word address, unsigned size) const;

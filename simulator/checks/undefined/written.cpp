@@ -113,7 +113,7 @@ std::vector<Finding> WrittenMemory::take_results(const Region& region, std::size
 }
 
 std::vector<Finding> WrittenMemory::take_unread(const Region* region) {
-  std::map<Word, WrittenBytes*> chosen;  // in an order that can be repeated
+  std::map<Word, WrittenBytes*> chosen;  // ordered by address, so that runs repeat
   if (region != nullptr) chosen[0] = &of(*region);
   for (auto each = by_base_.begin(); region == nullptr && each != by_base_.end(); ++each)
     chosen[each->first] = each->second.get();

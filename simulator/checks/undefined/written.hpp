@@ -16,7 +16,7 @@ namespace atomlab::sim {
 struct Undefined {
   Word bits = 0;
   std::uint32_t origin = 0;  // in WrittenMemory::origins(), or 0 for memory that was never set
-  // It was loaded beside defined bytes and has only been moved since, as a structure's padding is.
+  // The bits were loaded beside defined bytes and have only been moved since, as padding is.
   bool may_be_padding = false;
 
   // Adds more bits. The origin that is the surest to be a mistake stands for all.
@@ -41,8 +41,8 @@ class WrittenBytes {
   }
   bool has_any_written() const { return unwritten_ != size_; }
   bool has_any_written(std::size_t from, std::size_t end) const;
-  // Whether these bytes, which lie within an aligned 64, were all written. If it `writes`, they are
-  // now. It must not have been full from the start.
+  // Whether these bytes, which lie within an aligned 64, were all written. With `writes`, marks
+  // them as written. Must not be called on a region that started out set.
   bool test_aligned(std::size_t offset, unsigned size, bool writes) {
     Word& bits = bits_[offset / 64];
     const Word wanted = low_bits(size) << offset % 64, missing = wanted & ~bits;
@@ -56,8 +56,8 @@ class WrittenBytes {
 
   Undefined byte(std::size_t at) const;
   void store(std::size_t offset, unsigned size, const Undefined& value);
-  // The origins of the undefined values that kernels have left in these bytes: of those that may be
-  // padding, or of the others.
+  // The origins of the undefined values that kernels have left in these bytes. `may_be_padding`
+  // selects either the values that may be padding, or the others.
   std::vector<std::uint32_t> results(std::size_t offset, std::size_t size,
                                      bool may_be_padding = false) const;
   // From now on, all that kernels have left counts as defined.
@@ -65,13 +65,13 @@ class WrittenBytes {
   bool has_results() const { return !stored_.empty(); }
   std::size_t size() const { return size_; }
 
-  bool is_unread = false;  // nothing has read it since it was last given an undefined value
+  bool is_unread = false;  // nothing has read the region since it got an undefined value
 
-  // The stores that have been filling it, for unwritten_results.hpp.
+  // The stores that have been filling the region, for unwritten_results.hpp.
   struct Store {
     const Program* program;
     Pc pc;
-    std::optional<bool> has_fixed_places;  // once that has been asked
+    std::optional<bool> has_fixed_places;  // computed on demand
   };
   std::vector<Store> stores;
   std::shared_ptr<const Finding> first_store;
@@ -102,14 +102,14 @@ class Origins {
   };
   const Origin& operator[](std::uint32_t number) const { return list_.at(number - 1); }
 
-  // Only the first few hundred from one instruction are told apart.
+  // Only the first few hundred origins from one instruction are told apart.
   template <class Make>
   std::uint32_t add(const Instruction& source, Make make) {
     auto& [count, latest] = by_source_[&source];
     if (count++ < per_instruction) latest = append(make());
     return latest;
   }
-  // The same origin, for a value that this instruction has stored.
+  // A copy of `origin` that also names the instruction that stored the value.
   template <class Make>
   std::uint32_t stored_by(std::uint32_t origin, const Instruction& store, Make make_site) {
     std::uint32_t& known = stored_[{origin, &store}];
@@ -133,10 +133,10 @@ class Origins {
   std::map<std::pair<std::uint32_t, const Instruction*>, std::uint32_t> stored_;
 };
 
-// The same for many regions. A copy shares each region's bits until one of the two changes them.
+// The WrittenBytes of many regions. Copies share a region's bits until one of them writes.
 class WrittenMemory {
  public:
-  // If it is full, it may only be read.
+  // If the result is full, it may be shared with a copy and must not be changed.
   WrittenBytes& of(const Region& region) { return of(region, false); }
   WrittenBytes& to_change(const Region& region) { return of(region, true); }
   void forget(const Region& region) { by_base_.erase(region.base); }
@@ -146,7 +146,7 @@ class WrittenMemory {
             std::size_t size);
   // The findings for undefined values in bytes that the host is given.
   std::vector<Finding> take_results(const Region& region, std::size_t offset, std::size_t size);
-  // The same for a region, or with null for all, if nothing has read it since: it was an output.
+  // Such findings for a region (all, if null) that nothing has read since, and so was an output.
   std::vector<Finding> take_unread(const Region* region);
   std::size_t bytes_to_copy() const;
 

@@ -13,7 +13,7 @@ class WrittenStacks {
     bits_[offset / 64][lane] |= low_bits(size) << offset % 64;
   }
 
-  // A bit for each byte that has not been.
+  // A bit for each byte that the lane has not written.
   Word unwritten(unsigned lane, Word offset, unsigned size) const {
     return ~(offset / 64 < bits_.size() ? bits_[offset / 64][lane] >> offset % 64 : 0) &
            low_bits(size);
@@ -23,8 +23,7 @@ class WrittenStacks {
     return std::ranges::any_of(bits_, [=](const Row& row) { return row[lane] != 0; });
   }
 
-  // Before a call, whose frame begins at a multiple of 64 where that of an earlier one may have
-  // been.
+  // For a call, whose frame begins at a multiple of 64 and may reuse an earlier frame's bytes.
   void forget_from(unsigned lane, Word offset) {
     for (Word n = (offset + 63) / 64; n < bits_.size(); ++n) bits_[n][lane] = 0;
   }

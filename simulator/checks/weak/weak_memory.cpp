@@ -43,9 +43,9 @@ WeakMemory::WeakMemory(const Launch& launch)
       })),
       state_{HappensBefore(launch, HappensBefore::FenceOrder::as_run)} {}
 
-// A stale atomic takes its place among its cell's stores before those that it missed, so the
-// read-modify-writes among them have read from it. If it ends a release pattern, their threads may
-// have acquired that, and it is too late to tell them. The order of fence.sc has told them already.
+// A stale atomic precedes, in coherence order, the stores that it missed, so the read-modify-writes
+// among them have read from it. If the atomic ends a release pattern, it is too late to let their
+// threads acquire the release. Only a fence.sc is safe, since its own order has done so already.
 bool WeakMemory::may_precede(const Access& access, unsigned lane, const Store& missed) const {
   if (orders_only_by_sc_fences_ || launch_->program.code[missed.pc].op == Op::store) return true;
   const auto block = state_.releasers.find(access.lanes.block);
@@ -111,11 +111,11 @@ void WeakMemory::choose(const Access& access, unsigned lane, const Line& line, M
     }
     std::copy_n(&then[first], bytes, miss.seen.data());
   };
-  if (i.op == Op::atomic) {  // one that would change the value has to act on the newest
+  if (i.op == Op::atomic) {  // an atomic that would change the value must act on the newest
     std::erase_if(missable, [&](const Store* store) {
       read_before(store);
       const Word old = load_bytes(miss.seen.data(), bytes), kept = low_bits(8 * bytes);
-      if (i.is_cas() && old != (operand & kept)) return false;  // it fails, and is only a load
+      if (i.is_cas() && old != (operand & kept)) return false;  // a failed CAS is only a load
       const Word result = atomic_result(i, access.region(lane).written_space(), old, operand,
                                         access.active->in(i.in.size() - 1)[lane]);
       return (result & kept) != old || releases(i.order) || !may_precede(access, lane, *store);
@@ -136,7 +136,7 @@ void WeakMemory::observe(const Access& access, unsigned lane, Line& line) {
   const ThreadId id = access.lanes.thread(lane);
   const unsigned first = access.address(lane) % line_bytes;
   const Instruction& i = code[access.lanes.pc];
-  // A stale atomic that writes its value back comes after that store, whatever made it.
+  // A stale atomic that writes its value back follows the store that it read, even a weak store.
   const bool has_written = has_lane(writing_back_, lane);
   Word unread = low_bits(access.size) << first;
   for (Store& store : line | std::views::reverse) {
@@ -199,7 +199,7 @@ void WeakMemory::on_block_end(std::uint32_t block) {
   state_.releasers.erase(block);
 }
 
-// Times depend on the way to a state, so a clock counts only by the stores that it binds to.
+// Times depend on the way to a state, so a clock counts only by the stores that it must see.
 Word WeakMemory::fingerprint() const {
   struct Named {
     Word name;

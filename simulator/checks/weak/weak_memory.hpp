@@ -3,8 +3,8 @@
 // Each cell keeps its latest stores, in the order in which they ran, and that is their coherence
 // order. A thread must see a store if it is ordered after the store itself, or after a read that
 // observed it. It may miss any stores that are newer than all those which it must see. A stale read
-// is then memory with those undone. An atomic can miss them too, if it would leave that older value
-// as it is. docs/reference/weak_memory.md says what this can and cannot produce.
+// sees memory with the missed stores undone. An atomic can miss stores too, if it would leave the
+// older value as it is. docs/reference/weak_memory.md says which outcomes this model can produce.
 #pragma once
 
 #include <set>
@@ -43,13 +43,12 @@ class WeakMemory : public StaleReads {
     Pc pc;
     std::uint8_t offset;  // in its line
     std::uint8_t size;
-    bool is_settled = false;  // every thread must see it, since no more is kept
+    bool is_settled = false;  // all must see the store, as its history has been dropped
     std::vector<Epoch> observers;
 
     bool overlaps(unsigned first, unsigned bytes) const {
       return offset < first + bytes && first < unsigned{offset} + size;
     }
-    // Whether a thread with this clock must see it.
     bool must_be_seen_by(const Clock& clock, std::optional<ThreadId> thread) const;
   };
   using Line = std::vector<Store>;  // the stores to some aligned bytes, the oldest first
