@@ -28,9 +28,8 @@ Active at_part(const Active& a, Pc pc, Mask lanes) {
 template <class AddressOf>
 void run_part(const Active& part, AddressOf address_of) {
   if (part.mask == 0) return;
-  if (part.warp.followed && part.instruction->op == Op::load) {
-    for (Listener* listener : part.events.listeners()) listener->on_instruction(part);
-  }
+  if (part.warp.followed && part.instruction->op == Op::load)
+    part.events.notify<&Listener::on_instruction>(part);
   Row& addresses = part.registers[part.instruction->in[0].row];
   for_each_lane(part.mask, [&](unsigned lane) { addresses[lane] = address_of(lane); });
   part.memory.access(part);
@@ -50,11 +49,6 @@ Copy::Side side_of(const Active& a, unsigned lane, Pc part, Word address, Word b
                                     : address - region->base;
   if (!region->holds(region->base + offset, bytes)) return {};
   return {region, offset, bytes, part};
-}
-
-void notify_copy(const Active& a, unsigned lane, Copy::Side source, Copy::Side target) {
-  const Copy copy{a.lanes().thread(lane), a.pc, source, target};
-  for (Listener* listener : a.events.listeners()) listener->on_copy(copy);
 }
 
 // Calls visit(offset, lanes that have a word there, the row that carries it). The parts' registers
@@ -161,8 +155,10 @@ void issue_copy(Active& a) {
   const bool has_barrier = a.instruction->mode == Mode::arrive;
   for_each_lane(a.mask, [&](unsigned lane) {
     const AsyncCopy& copy = copies[lane];
-    notify_copy(a, lane, side_of(a, lane, a.pc + read_part, copy.from, copy.bytes_to_read),
-                side_of(a, lane, a.pc + write_part, copy.to, copy.bytes));
+    a.events.notify<&Listener::on_copy>(
+        Copy{a.lanes().thread(lane), a.pc,
+             side_of(a, lane, a.pc + read_part, copy.from, copy.bytes_to_read),
+             side_of(a, lane, a.pc + write_part, copy.to, copy.bytes)});
     if (!has_barrier) return a.warp.thread(lane).copies.push_back(copy);
     move_data(a, copies, lane_bit(lane));
     const Active signal = at_part(a, a.pc + signal_part, lane_bit(lane));
@@ -182,7 +178,7 @@ void wait_for_copies(Active& a) {
   }
   const Word pending = a.in(0)[first_lane(a.mask)];
   finish_copies(a, a.mask, {i.async_proxy, pending + 1, i.mode == Mode::only_read});
-  for (Listener* listener : a.events.listeners()) listener->on_copies_awaited(a.lanes(), pending);
+  a.events.notify<&Listener::on_copies_awaited>(a.lanes(), pending);
 }
 
 }  // namespace
@@ -200,7 +196,8 @@ Handler handlers::async_store(const Instruction& /*i*/) {
     for_each_lane(a.mask, [&](unsigned lane) {
       const Active write = at_part(a, a.pc + 1, lane_bit(lane));
       const Word bytes = write.instruction->type.bytes() * write.instruction->elements();
-      notify_copy(a, lane, {}, side_of(a, lane, write.pc, a.in(0)[lane], bytes));
+      a.events.notify<&Listener::on_copy>(
+          Copy{a.lanes().thread(lane), a.pc, {}, side_of(a, lane, write.pc, a.in(0)[lane], bytes)});
       a.memory.access(write);
       a.memory.access(at_part(a, a.pc + 2, lane_bit(lane)));
     });
@@ -213,15 +210,13 @@ Handler handlers::async_commit(const Instruction& /*i*/) {
       for (AsyncCopy& copy : a.warp.threads[lane].copies)
         copy.commits += a.program().code[copy.pc].async_proxy == a.instruction->async_proxy ? 1 : 0;
     });
-    for (Listener* listener : a.events.listeners()) listener->on_copies_committed(a.lanes());
+    a.events.notify<&Listener::on_copies_committed>(a.lanes());
   };
 }
 
 Handler handlers::proxy_fence(const Instruction& i) {
   if (!i.async_proxy) return nothing(i);
-  return [](Active& a) {
-    for (Listener* listener : a.events.listeners()) listener->on_proxy_fence(a.lanes());
-  };
+  return [](Active& a) { a.events.notify<&Listener::on_proxy_fence>(a.lanes()); };
 }
 
 }  // namespace atomlab::sim

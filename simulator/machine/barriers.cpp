@@ -50,8 +50,8 @@ void release_barrier(const Active& a, const Barrier& barrier) {
     if (i.out.empty()) continue;
     for_each_lane(lanes.mask, [&](unsigned lane) { warp.registers[i.out[0].row][lane] = result; });
   }
-  for (Listener* listener : a.events.listeners())
-    listener->on_barrier({barrier.arrivals, all_waited, barrier.id});
+  a.events.notify<&Listener::on_barrier>(
+      BarrierCompletion{barrier.arrivals, all_waited, barrier.id});
 }
 
 void open_barriers(const Active& a) {
@@ -88,7 +88,7 @@ void arrive_at_barrier(Active& a) {
     for_each_lane(i.out.empty() ? 0 : lanes.mask,
                   [&](unsigned lane) { barrier->votes_for += operand(2, lane) & 1; });
     if (i.mode == Mode::arrive) {
-      for (Listener* listener : a.events.listeners()) listener->on_arrive(lanes, barrier->id);
+      a.events.notify<&Listener::on_arrive>(lanes, barrier->id);
       a.warp.move(lanes.mask, a.pc + 1);
     } else {
       a.warp.at_barrier |= lanes.mask;
@@ -136,9 +136,8 @@ void exchange(const Active& a, Mask group) {
     in_range |= Mask{is_in_range} << lane;
     read |= lane_bit(source);
   });
-  if (warp.followed || (read & ~group) != 0) {
-    for (Listener* listener : a.events.listeners()) listener->on_exchange(a, group, sources);
-  }
+  if (warp.followed || (read & ~group) != 0)
+    a.events.notify<&Listener::on_exchange>(a, group, sources);
 
   const Word reduction = leading.op == Op::redux ? reduced(leading, offered, group) : 0;
   for_each_lane(group, [&](unsigned lane) {
@@ -194,7 +193,7 @@ void complete_collectives(const Active& a) {
 
     if (i.op == Op::warp_barrier || i.orders_memory) {
       const Lanes arrivals{block.index, warp.index, group, warp.pc[leader]};
-      for (Listener* listener : a.events.listeners()) listener->on_barrier({{&arrivals, 1}});
+      a.events.notify<&Listener::on_barrier>(BarrierCompletion{{&arrivals, 1}});
     }
     if (i.op != Op::warp_barrier) exchange(a, group);
     warp.at_collective &= ~group;
@@ -219,8 +218,8 @@ Handler handlers::dependency(const Instruction& /*i*/) {
       a.warp.at_dependency |= a.mask;
       return;
     }
-    for (Listener* listener : a.events.listeners())
-      listener->on_dependency(a.lanes(), waits ? DependencyStep::wait : DependencyStep::trigger);
+    a.events.notify<&Listener::on_dependency>(
+        a.lanes(), waits ? DependencyStep::wait : DependencyStep::trigger);
     a.warp.move(a.mask, a.pc + 1);
   };
 }

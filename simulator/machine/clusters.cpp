@@ -24,17 +24,14 @@ SlotTarget target_of(const Launch& launch, std::uint32_t block, Word slot) {
 
 Word slot_of(Word address) { return (address & low_bits(32)) / window::shared_slot; }
 
-void notify_cluster_barrier(const Active& a, const Lanes& lanes, ClusterStep step) {
-  for (Listener* listener : a.events.listeners()) listener->on_cluster_barrier(lanes, step);
-}
-
 void pass_cluster_barrier(const Active& a, const Block& block, Warp& warp, Mask lanes) {
   warp.cluster_released &= ~lanes;
   warp.at_barrier &= ~lanes;
   while (lanes != 0) {
     const Pc pc = warp.pc[first_lane(lanes)];
     const Mask together = warp.lanes_at(pc, lanes);
-    notify_cluster_barrier(a, {block.index, warp.index, together, pc}, ClusterStep::wait);
+    a.events.notify<&Listener::on_cluster_barrier>(Lanes{block.index, warp.index, together, pc},
+                                                   ClusterStep::wait);
     warp.move(together, pc + 1);
     lanes &= ~together;
   }
@@ -89,7 +86,7 @@ void open_cluster_barrier(const Active& a) {
   }
   if (members.empty()) return;
 
-  notify_cluster_barrier(a, a.lanes(), ClusterStep::open);
+  a.events.notify<&Listener::on_cluster_barrier>(a.lanes(), ClusterStep::open);
   for (Block* block : members) {
     for (Warp& warp : block->warps) {
       warp.cluster_released |= std::exchange(warp.cluster_arrived, 0);
@@ -106,7 +103,7 @@ Handler handlers::cluster_barrier(const Instruction& i) {
       a.warp.cycle_search.synced_in_block |= a.mask;
       a.warp.cluster_arrived |= a.mask;
       a.warp.move(a.mask, a.pc + 1);
-      notify_cluster_barrier(a, a.lanes(), ClusterStep::arrive);
+      a.events.notify<&Listener::on_cluster_barrier>(a.lanes(), ClusterStep::arrive);
       open_cluster_barrier(a);
     };
   }

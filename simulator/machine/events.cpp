@@ -2,10 +2,6 @@
 
 namespace atomlab::sim {
 
-void Events::report(const Fault& fault) const {
-  for (Listener* listener : listeners_) listener->on_fault(fault);
-}
-
 void Events::stop(const Fault& fault) const {
   report(fault);
   throw KernelStopped{fault.kind};

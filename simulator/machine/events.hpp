@@ -223,8 +223,11 @@ class Events {
   Events(const Launch& launch, std::vector<Listener*> listeners)
       : launch_(&launch), listeners_(std::move(listeners)) {}
 
-  const std::vector<Listener*>& listeners() const { return listeners_; }
-  void report(const Fault& fault) const;
+  template <auto event, class... Arguments>
+  [[gnu::always_inline]] void notify(const Arguments&... arguments) const {
+    for (Listener* listener : listeners_) (listener->*event)(arguments...);
+  }
+  void report(const Fault& fault) const { notify<&Listener::on_fault>(fault); }
   [[noreturn]] void stop(const Fault& fault) const;
   [[noreturn]] void refuse(Pc pc, const std::string& what, Limit limit = Limit::none) const;
 

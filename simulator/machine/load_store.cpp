@@ -36,9 +36,7 @@ LoadStoreUnit::LoadStoreUnit(const Launch& launch, Memory& memory, StaleReads* w
 
 Word LoadStoreUnit::read(const Active& a, unsigned lane, Word address, unsigned size) {
   const auto span = address_space.translate(a, lane, address, size);
-  if (a.warp.followed) {
-    for (Listener* listener : a.events.listeners()) listener->on_print(a, lane, address);
-  }
+  if (a.warp.followed) a.events.notify<&Listener::on_print>(a, lane, address);
   return load_bytes(span.data + (address - span.base), size);
 }
 
@@ -93,7 +91,7 @@ void LoadStoreUnit::free(const Active& a, unsigned lane, Word address) {
     round.note(a, addresses, access);
   if (access.lanes.mask == 0) return;
   if (access.writes && (has_wait_loops_ || memory_->journal != nullptr)) note_changes(a, access);
-  for (Listener* listener : a.events.listeners()) listener->on_access(access);
+  a.events.notify<&Listener::on_access>(access);
 }
 
 // An atomic on a vector, or on 128 bits. Each lane makes all its elements before the next lane
@@ -211,8 +209,7 @@ void LoadStoreUnit::transfer(const Active& a, const Row& addresses, Access& acce
                : data[lane] + offset;
   });
   access.misses = nullptr;
-  if (local == 0) return;
-  for (Listener* listener : a.events.listeners()) listener->on_local_access(a, local, addresses);
+  if (local != 0) a.events.notify<&Listener::on_local_access>(a, local, addresses);
 }
 
 void LoadStoreUnit::access(const Active& a) {
@@ -274,9 +271,7 @@ Handler handlers::store(const Instruction& /*i*/) { return vectorised_access(); 
 Handler handlers::atomic(const Instruction& /*i*/) { return vectorised_access(); }
 
 Handler handlers::fence(const Instruction& /*i*/) {
-  return [](Active& a) {
-    for (Listener* listener : a.events.listeners()) listener->on_fence(a.lanes());
-  };
+  return [](Active& a) { a.events.notify<&Listener::on_fence>(a.lanes()); };
 }
 
 }  // namespace atomlab::sim

@@ -51,7 +51,7 @@ std::size_t Machine::retire_blocks() {
   return std::erase_if(blocks_, [&](const Block& block) {
     if (block.alive > 0) return false;
     ended_hash_ += mix(0, block.index);
-    for (Listener* listener : events_.listeners()) listener->on_block_end(block.index);
+    events_.notify<&Listener::on_block_end>(block.index);
     return true;
   });
 }
@@ -70,9 +70,8 @@ bool Machine::step(Block& block, Warp& warp, Mask lanes) {
     a.mask = lanes;
     a.pc = pc;
     a.instruction = i;
-    if (warp.followed) [[unlikely]] {
-      for (Listener* listener : events_.listeners()) listener->on_instruction(a);
-    }
+    if (warp.followed) [[unlikely]]
+      events_.notify<&Listener::on_instruction>(a);
     if (i->guard) {
       const Row& guard = a.row(*i->guard);
       const Mask holds =
