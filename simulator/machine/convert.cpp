@@ -6,7 +6,6 @@
 
 #include "machine/floats.hpp"
 #include "machine/handlers.hpp"
-#include "machine/narrow_floats.hpp"
 
 namespace atomlab::sim {
 namespace {

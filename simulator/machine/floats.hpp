@@ -42,5 +42,6 @@ Handler negate(const Instruction& i);
 Handler minimum(const Instruction& i);
 Handler maximum(const Instruction& i);
 }  // namespace float_handlers
+Handler convert_narrow_float(const Instruction& instruction);
 
 }  // namespace atomlab::sim

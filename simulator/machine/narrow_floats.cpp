@@ -1,4 +1,4 @@
-#include "machine/narrow_floats.hpp"
+// The floating-point formats that PTX only converts to and from: tf32, and the two of 8 bits.
 
 #include <algorithm>
 #include <cmath>
