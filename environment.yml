@@ -9,7 +9,9 @@ dependencies:
   - cmake>=3.25
   - ninja
   - cli11
+  - elfutils
   - fmt
+  - git  # fetches Zydis
   - gtest
   - nlohmann_json
   - mdbook=0.5  # these two are for ./run.sh site

@@ -13,6 +13,9 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/atomlab)  # where atomcheck looks
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY})
+set(CMAKE_BUILD_RPATH $ORIGIN/../lib/atomlab)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib/atomlab)
 
 # Designated initialisers leave fields at their defaults on purpose.
 set(warnings -Wall -Wextra -Wno-missing-field-initializers)
@@ -29,5 +32,5 @@ if(ATOMLAB_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 
-# For code whose speed does not matter and whose templates are slow to optimise: flags, JSON, tests.
-set(ATOMLAB_QUICK_TO_COMPILE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+# For code whose speed matters little. It compiles as quickly as with -O0, to a third of the size.
+set(ATOMLAB_QUICK_TO_COMPILE $<$<COMPILE_LANGUAGE:CXX>:-Og>)

@@ -4,7 +4,7 @@
 set(tidy_flags -xcuda -std=c++20 --cuda-path=${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}
     --cuda-gpu-arch=sm_${ATOMLAB_SIM_ARCHITECTURE} --cuda-host-only -nocudalib -Wno-unknown-cuda-version
     -D_CG_CLUSTER_INTRINSICS_AVAILABLE -DSIMULATED
-    -I${PROJECT_SOURCE_DIR}/common -I${PROJECT_SOURCE_DIR}/simulator
+    -I${PROJECT_SOURCE_DIR}/common
     -I${PROJECT_SOURCE_DIR}/simulator/include -I${PROJECT_SOURCE_DIR}/tools -I${PROJECT_SOURCE_DIR}/tests)
 foreach(folder IN LISTS CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES)
   list(APPEND tidy_flags -isystem${folder} -isystem${folder}/cccl)

@@ -1,6 +1,6 @@
 # atomlab_simulate(TARGET [ARCHITECTURE 90]): the executable's kernels run on the simulator where
-# there is no GPU, and it then fails if they race, hang or fault. A static library that holds kernels
-# needs the call too, and takes the executables that link it along.
+# there is no GPU, and it then fails if they race, hang or fault. A library that holds kernels needs the
+# call too, and takes the executables that link it along.
 function(atomlab_simulate target)
   cmake_parse_arguments(PARSE_ARGV 1 asked "" ARCHITECTURE "")
   if(asked_UNPARSED_ARGUMENTS OR asked_KEYWORDS_MISSING_VALUES)
@@ -13,7 +13,7 @@ function(atomlab_simulate target)
   # By property, because target_link_libraries cannot mix its plain and keyword forms.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES atomlab::sim)
   get_target_property(type ${target} TYPE)
-  if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+  if(type MATCHES "^(STATIC|SHARED|OBJECT)_LIBRARY$")
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<BUILD_INTERFACE:atomlab::sim>)
   endif()
   set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Static)
@@ -21,13 +21,10 @@ function(atomlab_simulate target)
   atomlab_simulate_architecture(${target} "${asked_ARCHITECTURE}")
 endfunction()
 
-# For the lines of host code that findings name. In DWARF 5, addr2line 2.40 gives an inline function
-# the wrong file.
+# For the lines of host code that findings name.
 function(atomlab_keep_host_lines target)
-  foreach(flag -gdwarf-4 $<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:-g1>)
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:${flag}>
-                           $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${flag}>>:-Xcompiler=${flag}>)
-  endforeach()
+  target_compile_options(${target} PRIVATE
+    $<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:$<$<COMPILE_LANGUAGE:C,CXX>:-g1>$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-g1>>)
 endfunction()
 
 # Adds the PTX for an architecture, and has the programs that link the target simulate that one.

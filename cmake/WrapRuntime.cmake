@@ -65,6 +65,8 @@ function(atomlab_wrap_runtime header options_file)
   file(CONFIGURE OUTPUT runtime_calls.inc CONTENT "${table}")
 
   list(TRANSFORM wrapped REPLACE ".+" "--wrap=\\0\n")
-  string(JOIN "" options ${wrapped})
+  # Every program needs special_wrappers.cpp and stand_ins.cpp. The device keeps pointers into a
+  # shared library that has them, so that must stay loaded.
+  string(JOIN "" options ${wrapped} "--undefined=__wrap_cudaGetErrorName\n--undefined=dlopen\n-z nodelete\n")
   file(CONFIGURE OUTPUT ${options_file} CONTENT "${options}")
 endfunction()

@@ -1,5 +1,5 @@
 include(GoogleTest)
-add_compile_options(${ATOMLAB_QUICK_TO_COMPILE})
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 get_property(lessons GLOBAL PROPERTY ATOMLAB_LESSONS)
 list(JOIN lessons " " lesson_names)
 

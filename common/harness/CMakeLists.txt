@@ -1,6 +1,6 @@
 add_library(atomlab_harness STATIC cuda_check.cpp device_buffer.cpp gpu_probe.cpp gpu_status.cpp
             own_kernels.cu runner.cpp timing.cpp)
-target_link_libraries(atomlab_harness PUBLIC atomlab::atomics atomlab_gold atomlab_sim
+target_link_libraries(atomlab_harness PUBLIC atomlab::atomics atomlab_gold atomlab_sim atomlab_support
                       PRIVATE fmt::fmt-header-only)
 target_compile_options(atomlab_harness PRIVATE ${ATOMLAB_QUICK_TO_COMPILE})
 
@@ -8,5 +8,5 @@ target_compile_options(atomlab_harness PRIVATE ${ATOMLAB_QUICK_TO_COMPILE})
 add_library(atomlab_cli STATIC html_report.cpp json_report.cpp options.cpp run_lesson.cpp
             terms.cpp text_report.cpp)
 target_link_libraries(atomlab_cli PUBLIC atomlab_harness
-                      PRIVATE atomlab_documents CLI11::CLI11 fmt::fmt-header-only)
+                      PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 fmt::fmt-header-only)
 target_compile_options(atomlab_cli PRIVATE ${ATOMLAB_QUICK_TO_COMPILE})

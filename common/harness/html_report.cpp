@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/report.hpp"
-#include "report/html/page.hpp"
+#include "sim/page.hpp"
 
 namespace atomlab {
 namespace {
@@ -14,20 +14,6 @@ std::string gold_text(const Trial& trial) {
 html::Tone tone_of(Verdict verdict) {
   if (verdict == Verdict::logic_bug || verdict >= Verdict::bug_shown) return html::Tone::bad;
   return verdict == Verdict::pass ? html::Tone::good : html::Tone::unsure;
-}
-
-sim::Record as_the_lesson_reads(sim::Record record, const Lesson& lesson) {
-  for (sim::TraceStep& step : record.trace) {
-    for (sim::TraceLane& lane : step.lanes) {
-      for (const auto& [buffer, spell] : lesson.readings) {
-        if (!lane.touch || lane.touch->cell.region != buffer) continue;
-        lane.before = spell(lane.touch->before.bits);
-        lane.after = spell(lane.touch->after.bits);
-        if (lane.newest) lane.missed = spell(lane.newest->bits);
-      }
-    }
-  }
-  return record;
 }
 
 std::vector<std::string> command_of(const Lesson& lesson, const VariantResult& result) {
@@ -49,9 +35,10 @@ html::Run run_of(const Lesson& lesson, const VariantResult& result) {
           .got = to_text(trial.outcome.observed),
           .gold = gold_text(trial),
           .schedule = fmt::format("--blocks {} --threads {} {}", trial.numbers.at("blocks"),
-                                  trial.numbers.at("threads"), trial.schedule.flags()),
+                                  trial.numbers.at("threads"), sim::flags_of(trial.schedule)),
           .notice = trial.verdict == Verdict::skipped ? "Not run: " + trial.skip_reason + "." : "",
-          .record = as_the_lesson_reads(trial.record, lesson),
+          .record = trial.record,
+          .findings = trial.findings,
           .is_fix = result.variant->is_fix,
           .tone = tone_of(trial.verdict),
           .command = command_of(lesson, result)};
@@ -63,6 +50,7 @@ html::Page to_page(const Report& report) {
   html::Page page{.title = report.lesson->name + ": " + report.lesson->title,
                   .subtitle = report.lesson->question,
                   .sources = report.sources};
+  for (const auto& [buffer, spell] : report.lesson->readings) page.readings[buffer] = spell;
   for (const VariantResult& result : report.results)
     page.runs.push_back(run_of(*report.lesson, result));
   return page;

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/report.hpp"
-#include "report/json.hpp"
+#include "sim/json.hpp"
 #include "support/outputs.hpp"
 
 namespace atomlab {
@@ -31,7 +31,7 @@ Json json_of(const Trial& trial) {
               {"observed", json_of(trial.outcome.observed)},
               {"gold", json_of(trial.gold)},
               {"violations", trial.outcome.violations},
-              {"findings", trial.record.findings},
+              {"findings", sim::json_of(trial.findings)},
               {"runs", trial.runs},
               {"histogram", Json::array()}};
   if (!trial.outcome.wanted.empty()) object["wanted"] = json_of(trial.outcome.wanted);
@@ -49,7 +49,7 @@ Json json_of(const Trial& trial) {
 }
 
 Json json_of(const Explored& explored, const sim::Exploration& exploration) {
-  Json object = exploration;
+  Json object = sim::json_of(exploration);
   for (const std::vector<Trial>& group : explored.groups) {
     std::map<Verdict, Json> outcomes;
     for (const Trial& trial : group) {
@@ -75,12 +75,12 @@ Json json_of(const VariantResult& result, const Report& report) {
   if (report.backend.name == "sim") {
     object.update({{"schedule", trial.schedule.name()},
                    {"memory", trial.schedule.memory()},
-                   {"counts", trial.record.counts}});
+                   {"counts", sim::json_of(trial.record.counts)}});
   }
   if (trial.schedule.uses_seed() && report.backend.name == "sim") {
     object["seed"] = trial.schedule.seed;
   }
-  if (report.traced) object["trace"] = trial.record.trace;
+  if (report.traced) object["trace"] = sim::json_of(trial.record.trace);
   if (result.explored) object["exploration"] = json_of(*result.explored, trial.record.exploration);
   return object;
 }

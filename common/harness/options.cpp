@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "report/flags.hpp"
-#include "report/html/flag.hpp"
+#include "sim/flags.hpp"
 #include "support/integer_option.hpp"
 
 namespace atomlab {
@@ -52,15 +51,18 @@ void check_launch_sizes(const Lesson& lesson, const Options& options) {
 
 void settle_simulator_flags(const CLI::App& app, Options& options) {
   Request& request = options.request;
-  if (sim::any_flag_given(app)) {
+  const std::map<std::string, std::string> flags = sim::flags_given(app);
+  if (!flags.empty()) {
     if (options.backend == "gpu") {
       throw CLI::ValidationError("the simulator's flags cannot be used with --backend gpu");
     }
     options.backend = "sim";
   }
-  html::settle_flags(app, request.simulator);
-  request.schedule_given = sim::names_schedule(app);
-  request.memory_given = sim::settle_memory(app, request.simulator);
+  if (flags.contains("html")) options.html = flags.at("html");
+  const sim::Chosen chosen = sim::read_settings(sim::Subject::lesson, flags);
+  request.simulator = chosen.settings;
+  request.schedule_given = chosen.names_schedule;
+  request.memory_given = chosen.names_memory;
   if (request.repeat > 1 && !request.schedule_given) {  // in lockstep, every run would be the same
     request.simulator.schedule.kind = sim::Schedule::random;
     request.schedule_given = true;
@@ -88,8 +90,7 @@ Options parse_options(const Lesson& lesson, int argc, char** argv) {
       ->type_name("FILE");
   app.add_option("--csv", options.csv, "Write each variant's verdict as CSV; - is standard output")
       ->type_name("FILE");
-  sim::add_flags(app, options.request.simulator);
-  html::add_flag(app, options.html);
+  sim::add_flags(app, sim::Subject::lesson);
   try {
     app.parse(argc, argv);
     settle_simulator_flags(app, options);
@@ -98,7 +99,7 @@ Options parse_options(const Lesson& lesson, int argc, char** argv) {
   } catch (const CLI::Success& help) {
     app.exit(help);
     options.exit = exit_ok;
-  } catch (const CLI::ParseError& error) {
+  } catch (const std::exception& error) {
     fmt::print(stderr, "{0}: {1}\nRun {0} --help for the flags.\n", lesson.name, error.what());
     options.exit = exit_usage;
   }

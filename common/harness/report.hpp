@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/runner.hpp"
-#include "report/html/page.hpp"
+#include "sim/page.hpp"
 
 namespace atomlab {
 

@@ -6,7 +6,7 @@
 #include "harness/options.hpp"
 #include "harness/report.hpp"
 #include "harness/terms.hpp"
-#include "report/html/page.hpp"
+#include "sim/page.hpp"
 #include "sim/simulator.hpp"
 #include "support/files.hpp"
 #include "support/outputs.hpp"

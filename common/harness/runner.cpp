@@ -7,17 +7,13 @@
 #include <utility>
 
 #include "harness/cuda_check.hpp"
-#include "report/text.hpp"
+#include "sim/search.hpp"
 #include "sim/simulator.hpp"
 
 namespace atomlab {
 namespace {
 
 constexpr int runs_at_larger_size = 10;
-// How hard the simulator looks for a hidden race: so many seeds, and so many accesses in all.
-constexpr std::uint64_t max_seeds = 200;
-constexpr std::uint64_t weak_lockstep_seeds = 8;
-constexpr std::uint64_t max_search_accesses = 1'000'000;
 
 Verdict verdict_of(const Variant& variant, const Outcome& outcome) {
   if (!outcome.violations.empty()) return Verdict::fail;
@@ -54,8 +50,8 @@ Outcome run_once(const Variant& variant, const Run& run, const sim::Settings& se
     const std::vector<sim::Finding> findings = sim::current_record().findings;
     if (findings.empty()) throw;
     throw std::runtime_error(
-        error.what() +
-        (":\n" + sim::finding_report(findings.back(), sim::Sources{}, support::Painter(stderr))));
+        error.what() + (":\n" + sim::finding_report(sim::explain(findings.back(), settings),
+                                                    sim::Sources{}, support::Painter(stderr))));
   }
 }
 
@@ -77,6 +73,7 @@ Trial run_trial(const Variant& variant, const Numbers& numbers, const Request& r
         trial.outcome = std::move(outcome);
         trial.schedule = settings.schedule;
         trial.record = sim::current_record();
+        trial.findings = sim::explain(std::exchange(trial.record.findings, {}), settings);
       }
       request.progress(++trial.runs, request.repeat);
     }
@@ -89,52 +86,46 @@ Trial run_trial(const Variant& variant, const Numbers& numbers, const Request& r
 
 // Runs the variant under another schedule, and keeps that run if it shows the bug.
 bool shows_under(const sim::Schedule& schedule, VariantResult& result, Request request,
-                 std::uint64_t& accesses) {
+                 sim::Search& search) {
   request.simulator.schedule = schedule;
   Trial trial = run_trial(*result.variant, result.trial.numbers, request);
-  accesses += trial.record.counts.accesses;
+  search.spend(trial.record.counts.accesses);
   if (trial.verdict == Verdict::bug_hidden) return false;
   // Under `late`, the host comes and goes before the work has run, and so is not caught.
-  if (schedule.kind == sim::Schedule::late) trial.record.findings = result.trial.record.findings;
+  if (schedule.kind == sim::Schedule::late) trial.findings = result.trial.findings;
   result.trial = std::move(trial);
   return result.hid_in_lockstep = true;
 }
 
-// Tries other schedules with this memory, until the bug shows. Under weak memory those begin with
-// lockstep, where a stale read is the only surprise and so is the easiest to follow.
+// Tries other schedules with this memory, until the bug shows.
 bool reveal_by_schedule(VariantResult& result, const Request& request, bool weak) {
-  using sim::Schedule;
-  std::uint64_t accesses = 0;
+  sim::Search search({.weak = weak, .simple = weak ? 8 : 32, .most = 200, .budget = 1'000'000});
   const auto is_between_streams = [](const sim::Finding& f) {
     return !f.sites.empty() && f.sites[0].agent;
   };
-  if (std::ranges::any_of(result.trial.record.findings, is_between_streams) &&
-      shows_under({Schedule::late, 1, weak}, result, request, accesses))
+  if (std::ranges::any_of(result.trial.findings, is_between_streams) &&
+      shows_under({sim::Schedule::late, 1, weak}, result, request, search))
     return true;
-  for (std::uint64_t n = 0; n <= max_seeds && accesses < max_search_accesses; ++n) {
-    const Schedule schedule =
-        weak
-            ? Schedule{n < weak_lockstep_seeds ? Schedule::lockstep : Schedule::random, n + 1, true}
-            : Schedule{n == 0 ? Schedule::serial : Schedule::random, n};
-    if (shows_under(schedule, result, request, accesses)) return true;
+  while (const std::optional<sim::Schedule> schedule = search.next()) {
+    if (shows_under(*schedule, result, request, search)) return true;
   }
-  return shows_under({Schedule::reversed, 1, weak}, result, request, accesses);
+  return false;
 }
 
 void reveal(VariantResult& result, const Request& request) {
   const bool lacks_order = std::ranges::any_of(
-      result.trial.record.findings, [](const sim::Finding& f) { return f.link.has_value(); });
+      result.trial.findings, [](const sim::Finding& f) { return f.link.has_value(); });
   const bool weak_first = request.memory_given ? request.simulator.schedule.weak : lacks_order;
   if (!reveal_by_schedule(result, request, weak_first) && !request.memory_given)
     reveal_by_schedule(result, request, !weak_first);
 }
 
 // The search's findings, where the run that is shown has none like them.
-void add_new_findings(std::vector<sim::Finding>& known, std::vector<sim::Finding> searched) {
+void add_new_findings(std::vector<sim::Explained>& known, std::vector<sim::Explained> searched) {
   const auto lines_of = [](const sim::Finding& f) {
     return std::tuple(f.diagnosis.kind(), std::set{f.sites.front().line, f.sites.back().line});
   };
-  for (sim::Finding& finding : searched) {
+  for (sim::Explained& finding : searched) {
     if (finding.replay && std::ranges::count(known, lines_of(finding), lines_of) == 0)
       known.push_back(std::move(finding));
   }
@@ -146,9 +137,10 @@ Explored explore(VariantResult& result, Request request) {
   request.progress = [](int, int) {};
   request.simulator.explore = true;
   request.simulator.trace = false;
-  sim::Record searched = run_trial(*result.variant, result.trial.numbers, request).record;
-  add_new_findings(result.trial.record.findings, std::move(searched.findings));
-  sim::Exploration& exploration = result.trial.record.exploration = std::move(searched.exploration);
+  Trial searched = run_trial(*result.variant, result.trial.numbers, request);
+  add_new_findings(result.trial.findings, std::move(searched.findings));
+  sim::Exploration& exploration = result.trial.record.exploration =
+      std::move(searched.record.exploration);
   request.simulator.explore = request.simulator.check = false;
 
   Explored explored;
@@ -175,9 +167,9 @@ Explored explore(VariantResult& result, Request request) {
 }
 
 // The simulator can only guess what a program is for. The lesson knows.
-void fit_to_lesson(std::vector<sim::Finding>& findings, const Lesson& lesson,
+void fit_to_lesson(std::vector<sim::Explained>& findings, const Lesson& lesson,
                    const Variant& variant) {
-  for (sim::Finding& finding : findings) {
+  for (sim::Explained& finding : findings) {
     finding.lesson = lesson.name;
     if (!variant.advice.empty()) finding.fix = variant.advice;
   }
@@ -238,7 +230,7 @@ VariantResult run_variant(const Lesson& lesson, const Variant& variant, const Re
   if (request.simulator.explore && result.trial.verdict != Verdict::skipped) {
     result.explored = explore(result, request);
   }
-  fit_to_lesson(result.trial.record.findings, lesson, variant);
+  fit_to_lesson(result.trial.findings, lesson, variant);
   return result;
 }
 

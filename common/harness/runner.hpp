@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "harness/lesson.hpp"
-#include "sim/record.hpp"
-#include "sim/settings.hpp"
+#include "sim/report.hpp"
 
 namespace atomlab {
 
@@ -32,6 +31,7 @@ struct Trial {
   Outcome outcome;         // of the first run that had this verdict
   sim::Schedule schedule;  // of that run, on the simulator
   sim::Record record;
+  std::vector<sim::Explained> findings;  // which are taken out of the record
   Facts gold;
   std::vector<Tally> histogram;  // most frequent first
   int runs = 0;

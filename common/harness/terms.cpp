@@ -56,7 +56,7 @@ void add_words_of(const Trial& trial, std::set<std::string_view>& words) {
   if (std::ranges::count(trial.outcome.observed, "global_atomics", &Fact::name) > 0)
     words.insert("atomics");
   for (const Tally& tally : trial.histogram) words.insert(to_text(tally.verdict));
-  for (const sim::Finding& finding : trial.record.findings) {
+  for (const sim::Finding& finding : trial.findings) {
     words.insert(finding.is_error() ? "error" : "warning");
     if (finding.is_race()) words.insert("data race");
   }
@@ -69,8 +69,7 @@ void print_terms_of(const Report& report) {
   for (const VariantResult& result : report.results) {
     add_words_of(result.trial, words);
     if (result.explored || names_schedule(result.trial, report)) words.insert("schedule");
-    const bool explains_findings =
-        report.results.size() == 1 && !result.trial.record.findings.empty();
+    const bool explains_findings = report.results.size() == 1 && !result.trial.findings.empty();
     if (report.traced || explains_findings) words.insert({"warp", "lane"});
     if (!result.explored) continue;
     for (const std::vector<Trial>& group : result.explored->groups)

@@ -5,7 +5,7 @@
 
 #include "harness/report.hpp"
 #include "harness/terms.hpp"
-#include "report/text.hpp"
+#include "sim/report.hpp"
 #include "support/terminal.hpp"
 
 namespace atomlab {
@@ -121,12 +121,12 @@ void print_explored(const Explored& explored, const Trial& shown) {
       exploration.complete
           ? fmt::format("Every order of the threads' steps was tried ({} states). They lead to:",
                         exploration.states)
-          : "The search is incomplete: " + exploration.reason + ".");
+          : "The search is incomplete: " + sim::why_incomplete(exploration) + ".");
   for (const std::vector<Trial>& group : explored.groups) {
     for (std::size_t n = 0; n < std::min(group.size(), cases_shown); ++n) {
       const Trial& trial = group[n];
       fmt::print("{:{}}{}{:<36} {}\n", "", verdict_width + 2, verdict_column(trial.verdict),
-                 to_text(trial.outcome.observed), trial.schedule.flags());
+                 to_text(trial.outcome.observed), sim::flags_of(trial.schedule));
       print_violations(trial);
     }
     if (group.size() > cases_shown) {
@@ -145,11 +145,11 @@ void print_explored(const Explored& explored, const Trial& shown) {
 }
 
 // In full for one variant; otherwise the gravest, in a line.
-void print_findings(const std::vector<sim::Finding>& findings, const sim::Sources& sources,
+void print_findings(const std::vector<sim::Explained>& findings, const sim::Sources& sources,
                     bool in_full) {
   if (findings.empty()) return;
   if (in_full) {
-    for (const sim::Finding& finding : findings) {
+    for (const sim::Explained& finding : findings) {
       fmt::print("\n{}", sim::finding_report(finding, sources, support::Painter(stdout)));
     }
     return;
@@ -174,11 +174,13 @@ void print_result(const VariantResult& result, const Report& report) {
   }
   print_detail("got " + comparison(trial));
   if (result.hid_in_lockstep && trial.schedule.weak) {
-    print_detail("This bug needs a stale read, so it ran with " + trial.schedule.flags() + ".");
+    print_detail("This bug needs a stale read, so it ran with " + sim::flags_of(trial.schedule) +
+                 ".");
   } else if (result.hid_in_lockstep) {
-    print_detail("The usual schedule hid this bug, so it ran with " + trial.schedule.flags() + ".");
+    print_detail("The usual schedule hid this bug, so it ran with " +
+                 sim::flags_of(trial.schedule) + ".");
   } else if (names_schedule(trial, report)) {
-    print_detail("That was with " + trial.schedule.flags() + ".");
+    print_detail("That was with " + sim::flags_of(trial.schedule) + ".");
   }
   print_violations(trial);
   if (trial.runs > 1) print_histogram(trial);
@@ -187,7 +189,7 @@ void print_result(const VariantResult& result, const Report& report) {
   if (report.traced)
     fmt::print("\n{}",
                sim::trace_table(trial.record.trace, report.sources, support::Painter(stdout)));
-  print_findings(trial.record.findings, report.sources, report.results.size() == 1);
+  print_findings(trial.findings, report.sources, report.results.size() == 1);
   if (report.traced && &result != &report.results.back()) fmt::print("\n");
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cstdint>
 #include <functional>
 #include <string>
+
+#include "support/whole_number.hpp"
 
 namespace atomlab::support {
 
@@ -14,14 +15,11 @@ inline CLI::Option* add_integer(CLI::App& app, const std::string& flag, std::int
                                 std::int64_t max, const std::string& help,
                                 const std::function<void(std::int64_t)>& store) {
   const auto parse = [=](const std::string& text) {
-    std::int64_t value = 0;
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
-    if (error != std::errc{} || stop != end || value < min || value > max) {
-      throw CLI::ValidationError(flag + " takes a whole number from " + std::to_string(min) +
-                                 " to " + std::to_string(max) + ", not '" + text + "'");
+    try {
+      store(whole_number(flag, text, min, max));
+    } catch (const std::invalid_argument& error) {
+      throw CLI::ValidationError(error.what());
     }
-    store(value);
   };
   return app.add_option_function<std::string>(flag, parse, help)->type_name("N");
 }

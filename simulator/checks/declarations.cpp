@@ -5,7 +5,7 @@
 #include <map>
 
 #include "machine/bits.hpp"
-#include "types/library_files.hpp"
+#include "sim/library_files.hpp"
 
 namespace atomlab::sim {
 namespace {

@@ -101,12 +101,8 @@ std::vector<Site> calls_leading_to(const Launch& launch, Pc pc, ThreadId thread)
   for (auto at = program.code[pc].location; at != 0; at = program.locations[at].caller) {
     const SourceLine& line = program.locations[at].user_line;
     if (line.line == 0 || std::exchange(inner, line) == line) continue;
-    calls.push_back({line.file,
-                     line.line,
-                     {},
-                     {},
-                     {AccessKind::call, Op::call},
-                     site_of(launch, pc, thread).who});
+    calls.push_back(
+        {line.file, line.line, {AccessKind::call, Op::call}, site_of(launch, pc, thread).who});
   }
   return calls;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "types/library_files.hpp"
+#include "sim/library_files.hpp"
 
 namespace atomlab::sim {
 namespace {

@@ -1,4 +1,4 @@
-// The table of the runtime calls that are simulated.
+// What the simulated calls of the runtime have in common.
 #pragma once
 
 #include <bit>
@@ -6,22 +6,9 @@
 #include <map>
 #include <memory>
 
-#include "cudart/entry_points.hpp"
+#include "cudart/bridge.hpp"
 
 namespace atomlab::sim {
-
-// A slot for each call, with the call's own name and signature. One that is left empty is refused.
-// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses)
-struct Calls {
-#define ATOMLAB_CALL(call) decltype(::call)* call = nullptr;
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-#include "runtime_calls.inc"
-#pragma GCC diagnostic pop
-#undef ATOMLAB_CALL
-  cudaError_t (*push_configuration)(dim3 grid, dim3 block, size_t shared, cudaStream_t stream);
-};
-// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
 void add_copy_calls(Calls& calls);
 void add_device_calls(Calls& calls);

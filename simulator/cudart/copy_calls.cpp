@@ -3,7 +3,11 @@
 #include <cstring>
 
 #include "checks/evidence.hpp"
-#include "cudart/device.hpp"
+#include "cudart/allocations.hpp"
+#include "cudart/errors.hpp"
+#include "cudart/modules.hpp"
+#include "cudart/streams.hpp"
+#include "cudart/timeline.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -39,8 +43,8 @@ Operation operation_that(bool writes) {
 // Reports a mistake in the arguments of the call that is being made.
 [[noreturn]] void reject(Diagnosis diagnosis, bool writes, const Stream& stream) {
   diagnosis.kernel_went_on = true;
-  Device::get().report_call(diagnosis, {Agent::call, std::string(Device::caller.name), stream.name},
-                            Device::caller.trace(), operation_that(writes));
+  report_call(diagnosis, {Agent::call, std::string(caller.name), stream.name},
+                            caller.trace(), operation_that(writes));
   throw CallFailed{cudaErrorInvalidValue};
 }
 
@@ -48,15 +52,14 @@ Operation operation_that(bool writes) {
 // may be live again by the time that the copy runs.
 const Region* region_of(const Rows& rows, const cudaExtent& extent, bool writes,
                         const Stream& stream) {
-  Device& device = Device::get();
-  const Region* region = device.simulator.memory().nearest(rows.address);
+  const Region* region = simulator().memory().nearest(rows.address);
   if (region == nullptr) {
     need(rows.address != 0 && rows.address < window::shared);
     return nullptr;
   }
   need(!region->on_heap && rows.address >= region->base);
   const Word offset = rows.address - region->base, span = rows.span(extent);
-  if (region->freed && !device.allocations.contains(region->base)) {
+  if (region->freed && allocations().find(region->base) == nullptr) {
     need(offset < region->size);
     reject({.cause = Cause::use_after_free, .cell = cell_at(*region, offset, 1, 0)}, writes,
            stream);
@@ -73,7 +76,7 @@ class Side {
  public:
   Side(const Rows& rows, Word bytes, bool writes, const TaskPointer& task)
       : rows_(rows),
-        region_(Device::get().simulator.memory().nearest(rows.address)),
+        region_(simulator().memory().nearest(rows.address)),
         usage_(std::make_shared<Usage>(Usage{
             .work = task, .what = operation_that(writes), .is_one_cell = bytes <= sizeof(Word)})) {}
 
@@ -81,7 +84,7 @@ class Side {
     return region_ != nullptr ? region_->freed : rows_.address >= window::shared;
   }
   void report(Cause cause, bool goes_on) const {
-    Device::get().report_call({.cause = cause,
+    report_call({.cause = cause,
                                .kernel_went_on = goes_on,
                                .cell = cell_at(*region_, rows_.address - region_->base, 1, 0)},
                               usage_->work->agent, usage_->work->caller, usage_->what);
@@ -110,28 +113,27 @@ class Side {
 };
 
 Progress run_transfer(const Transfer& transfer, const TaskPointer& task) {
-  Device& device = Device::get();
   const auto [width, height, depth] = transfer.extent;
   const Word bytes = width * height * depth;
   Side to(transfer.to, bytes, true, task), from(transfer.from.value_or(Rows{}), bytes, false, task);
   if (to.is_gone() || from.is_gone()) {
     to.report_if_freed();
     from.report_if_freed();
-    device.fail_for_good(cudaErrorIllegalAddress);
+    timeline().fail_for_good(cudaErrorIllegalAddress);
     return Progress::ended;
   }
   // After a failed call, or before work that is still to run, unwritten memory is only a symptom.
-  if (from.is_on_device() && !to.is_on_device() && device.failed_calls.empty() &&
-      !device.runs_late() && device.simulator.is_forgotten(*from.bytes().region))
+  if (from.is_on_device() && !to.is_on_device() && errors().failed_calls().empty() &&
+      !runs_late() && simulator().is_forgotten(*from.bytes().region))
     from.report(Cause::never_written, true);
   for (Word row = 0; row < height * depth; ++row) {
     std::byte* const target = to.go_to(row / height, row % height, width);
     if (transfer.from) std::memmove(target, from.go_to(row / height, row % height, width), width);
     if (!transfer.from) std::memset(target, transfer.fill, width);
-    device.simulator.note_copy(to.bytes(), from.bytes(), width);
+    simulator().note_copy(to.bytes(), from.bytes(), width);
   }
-  device.add_footprint(std::move(from.footprint));
-  device.add_footprint(std::move(to.footprint));
+  timeline().add_footprint(std::move(from.footprint));
+  timeline().add_footprint(std::move(to.footprint));
   return Progress::ended;
 }
 
@@ -144,7 +146,7 @@ HostWaits how_host_waits(const Region* to, const Region* from, bool is_memset, b
   };
   const auto is_on_host = [](const Region* region) {
     return region == nullptr ||
-           (region->host_visible && Device::get().kind_of(*region) != Allocation::managed);
+           (region->host_visible && allocations().kind_of(*region) != Allocation::managed);
   };
   if (is_memset) return is_async || is_on_device(to) ? HostWaits::no : HostWaits::to_the_end;
   if (is_async)
@@ -170,11 +172,10 @@ struct CheckedTransfer {
 // Nothing if there is nothing to move.
 std::optional<CheckedTransfer> check_transfer(Transfer transfer, cudaMemcpyKind kind,
                                               const OnStream& on, bool reads_at_call = false) {
-  Device& device = Device::get();
   need(unsigned(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   const cudaExtent& extent = transfer.extent;
   if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return std::nullopt;
-  const Stream& stream = device.streams.at(on.value_or(nullptr));
+  const Stream& stream = streams().at(on.value_or(nullptr));
   const Region* to = region_of(transfer.to, extent, true, stream);
   const Region* from = transfer.from ? region_of(*transfer.from, extent, false, stream) : nullptr;
   if (to == nullptr && is_one_of(kind, cudaMemcpyHostToDevice, cudaMemcpyDeviceToDevice))
@@ -185,23 +186,22 @@ std::optional<CheckedTransfer> check_transfer(Transfer transfer, cudaMemcpyKind 
 
   HostWaits waits = how_host_waits(to, from, !transfer.from, on.has_value());
   if (reads_at_call && from != nullptr && !from->host_visible) waits = HostWaits::to_the_end;
-  const bool may_run_later = !device.queue.is_idle() || device.runs_late();
+  const bool may_run_later = !work_queue().is_idle() || runs_late();
   if (transfer.from && waits == HostWaits::no && !stream.is_captured() &&
       (from == nullptr ? may_run_later : reads_at_call))
     stage(transfer, *transfer.from);
   const auto run = [transfer](const TaskPointer& task) { return run_transfer(transfer, task); };
-  return CheckedTransfer{Device::caller.action(transfer.from ? Action::copy : Action::fill, run),
+  return CheckedTransfer{caller.action(transfer.from ? Action::copy : Action::fill, run),
                          waits};
 }
 
 cudaError_t submit_transfer(const Transfer& transfer, cudaMemcpyKind kind, const OnStream& on) {
-  Device& device = Device::get();
   const std::optional<CheckedTransfer> checked = check_transfer(transfer, kind, on);
   if (!checked) return cudaSuccess;
   const TaskPointer task =
-      device.streams.submit(device.streams.at(on.value_or(nullptr)), checked->action);
+      streams().submit(streams().at(on.value_or(nullptr)), checked->action);
   if (task && checked->waits != HostWaits::no)
-    device.wait_for(task, checked->waits == HostWaits::to_the_end);
+    timeline().wait_for(task, checked->waits == HostWaits::to_the_end);
   return cudaSuccess;
 }
 
@@ -252,11 +252,10 @@ constexpr auto copy_peer = [](void* to, int to_device, const void* from, int fro
 
 void* in_variable(const void* symbol, std::size_t offset, cudaMemcpyKind kind,
                   cudaMemcpyKind usual) {
-  const Region* region = Device::get().variable(symbol);
-  need(region != nullptr, cudaErrorInvalidSymbol);
+  const Region& region = modules().variable(symbol);
   need(is_one_of(kind, usual, cudaMemcpyDeviceToDevice, cudaMemcpyDefault),
        cudaErrorInvalidMemcpyDirection);
-  return std::bit_cast<void*>(region->base + offset);
+  return std::bit_cast<void*>(region.base + offset);
 }
 
 constexpr auto to_symbol = [](const void* symbol, const void* from, std::size_t size,
@@ -275,10 +274,10 @@ constexpr auto from_symbol = [](void* to, const void* symbol, std::size_t size, 
 // Nothing orders the copies of a batch among themselves. Their flags and locations are hints.
 class Batch {
  public:
-  explicit Batch(cudaStream_t on) : on_(on), stream_(Device::get().streams.at(on)) {
+  explicit Batch(cudaStream_t on) : on_(on), stream_(streams().at(on)) {
     need(stream_.name.kind != StreamName::legacy);
     if (stream_.is_captured())
-      Device::get().refuse_call("the program captures a batch of copies, which is not supported");
+      refuse_call("the program captures a batch of copies, which is not supported");
   }
 
   void add(const Transfer& transfer, cudaMemcpySrcAccessOrder order) {
@@ -291,11 +290,10 @@ class Batch {
   }
 
   cudaError_t submit() {
-    Device& device = Device::get();
     std::vector<Chain>& chains = stream_.chains_for_batches;
-    while (chains.size() < copies_.size()) chains.push_back(device.queue.new_chain());
-    const TaskPointer end = device.streams.submit(stream_, copies_, chains, nullptr, false);
-    if (host_waits_) device.wait_for(end);
+    while (chains.size() < copies_.size()) chains.push_back(work_queue().new_chain());
+    const TaskPointer end = streams().submit(stream_, copies_, chains, nullptr, false);
+    if (host_waits_) timeline().wait_for(end);
     return cudaSuccess;
   }
 

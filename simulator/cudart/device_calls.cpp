@@ -1,22 +1,28 @@
 // Choosing the device, its limits and settings, its errors, and resetting it.
 
-#include "cudart/device.hpp"
+#include "cudart/allocations.hpp"
+#include "cudart/errors.hpp"
+#include "cudart/modules.hpp"
+#include "cudart/streams.hpp"
+#include "cudart/timeline.hpp"
+#include "cudart/kernels.hpp"
 
 #include <utility>
 
 namespace atomlab::sim {
 namespace {
 
-// What the program may set and read back, and that changes only speed: how the host waits, and how
-// the cache is split. Host memory is always mapped.
+// What the program may set and read back. The flags and the cache's split change only speed, and
+// host memory is always mapped.
 struct Preferences {
   unsigned flags = 0;
   cudaFuncCache cache = cudaFuncCachePreferNone;
-} preferences;
+  std::map<cudaLimit, std::size_t> limits;
+};
+Preferences& preferences() { return the<Preferences>(); }
 
 std::size_t limit_of(cudaLimit limit) {
-  Device& device = Device::get();
-  if (device.limits.contains(limit)) return device.limits[limit];
+  if (const std::optional<std::size_t> value = limit_set(limit)) return *value;
   switch (limit) {
     case cudaLimitStackSize: return 1024;
     case cudaLimitPrintfFifoSize: return 1 << 20;
@@ -31,50 +37,35 @@ std::size_t limit_of(cudaLimit limit) {
 // Launches read the sizes of the stack and the heap. No output of printf is ever lost, and the
 // other limits are about speed or dynamic parallelism.
 cudaError_t set_limit(cudaLimit limit, std::size_t value) {
-  Device& device = Device::get();
   limit_of(limit);
   need(limit != cudaLimitStackSize || value <= std::size_t{512} << 10);
-  need(limit != cudaLimitMallocHeapSize || !device.simulator.memory().has_used_heap());
-  device.limits[limit] = value;
+  need(limit != cudaLimitMallocHeapSize || !simulator().memory().has_used_heap());
+  preferences().limits[limit] = value;
   return cudaSuccess;
 }
 
 cudaError_t set_flags(unsigned flags) {
   need((flags & ~cudaDeviceMask) == 0);
-  preferences.flags = flags;
+  preferences().flags = flags;
   return cudaSuccess;
 }
 
 cudaError_t synchronise_device() {
-  Device::get().streams.forbid_in_capture(false);
-  Device::get().wait_for_all();
+  streams().forbid_in_capture(false);
+  timeline().wait_for_all();
   return cudaSuccess;
 }
 
 // The pools' memory stays, and so does the error of a kernel that has faulted.
 cudaError_t reset() {
-  Device& device = Device::get();
-  for (const TaskPointer& task : device.queue.unwaited()) device.queue.finish(*task);
-  if (device.sticky_error != cudaSuccess) return cudaSuccess;
-  device.wait_for_all();
-  for (const auto& [address, allocation] : std::map(device.allocations)) {
-    if (allocation.pool) continue;
-    device.free(address);
-    device.freed_by_reset.insert(address);
-  }
-  for (const auto& [handle, module] : device.modules) {
-    if (module.program) initialise_variables(*module.program, module.variables);
-  }
-  for (auto& [address, symbol] : device.symbols) symbol.attributes.clear();
-  device.simulator.memory().clear_heap();
-  device.limits.clear();
-  preferences = {};
+  for (const TaskPointer& task : work_queue().unwaited()) work_queue().finish(*task);
+  if (errors().sticky() != cudaSuccess) return cudaSuccess;
+  timeline().wait_for_all();
+  allocations().reset();
+  modules().reset();
+  simulator().memory().clear_heap();
+  preferences() = {};
   return cudaSuccess;
-}
-
-cudaError_t take_last_error() {
-  const cudaError_t sticky = Device::get().sticky_error;
-  return std::exchange(Device::last_error, Device::last_error == sticky ? sticky : cudaSuccess);
 }
 
 cudaError_t choose_device(int device) {
@@ -99,6 +90,11 @@ void add_peer_calls(Calls& calls) {
 
 }  // namespace
 
+std::optional<std::size_t> limit_set(cudaLimit limit) {
+  const auto& limits = preferences().limits;
+  return limits.contains(limit) ? std::optional(limits.at(limit)) : std::nullopt;
+}
+
 void add_device_calls(Calls& calls) {
   calls.cudaGetDeviceCount = [](int* n) { return answer(n, 1); };
   calls.cudaGetDevice = [](int* n) { return answer(n, 0); };
@@ -117,8 +113,8 @@ void add_device_calls(Calls& calls) {
 
   calls.cudaDeviceSynchronize = synchronise_device;
   calls.cudaDeviceReset = reset;
-  calls.cudaGetLastError = take_last_error;
-  calls.cudaPeekAtLastError = [] { return Device::last_error; };
+  calls.cudaGetLastError = [] { return errors().take_last(); };
+  calls.cudaPeekAtLastError = [] { return errors().last(); };
 
   calls.cudaDeviceSetLimit = set_limit;
   calls.cudaDeviceGetLimit = [](std::size_t* value, cudaLimit limit) {
@@ -126,13 +122,13 @@ void add_device_calls(Calls& calls) {
   };
   calls.cudaSetDeviceFlags = set_flags;
   calls.cudaGetDeviceFlags = [](unsigned* flags) {
-    return answer(flags, preferences.flags | cudaDeviceMapHost);
+    return answer(flags, preferences().flags | cudaDeviceMapHost);
   };
   calls.cudaDeviceSetCacheConfig = [](cudaFuncCache cache) {
-    return answer(&preferences.cache, cache);
+    return answer(&preferences().cache, cache);
   };
   calls.cudaDeviceGetCacheConfig = [](cudaFuncCache* cache) {
-    return answer(cache, preferences.cache);
+    return answer(cache, preferences().cache);
   };
   calls.cudaDeviceGetSharedMemConfig = []<class Banks>(Banks* banks) {
     return answer(banks, Banks(1));  // four bytes wide

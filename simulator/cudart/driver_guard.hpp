@@ -5,6 +5,9 @@
 
 namespace atomlab::sim {
 
+// The libraries that the program depends on have been initialised.
+void note_end_of_loading();
+
 // For when the simulator has just been chosen. Refuses if other code has opened the driver by then.
 void refuse_earlier_driver_use();
 

@@ -1,6 +1,8 @@
 // Graphs that are made by capturing streams.
 
-#include "cudart/device.hpp"
+#include "cudart/allocations.hpp"
+#include "cudart/streams.hpp"
+#include "cudart/timeline.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -20,18 +22,17 @@ struct ReadyGraph {
       const auto end =
           std::ranges::find_if(node.after, [&](std::size_t n) { return ends.erase(n) > 0; });
       ends.insert(chains.size());
-      chains.push_back(end != node.after.end() ? chains[*end] : Device::get().queue.new_chain());
+      chains.push_back(end != node.after.end() ? chains[*end] : work_queue().new_chain());
     }
   }
 };
 
 template <class Handle, class Object>
-Handles<Handle, Object>& graph_handles() {
-  static auto& all = *new Handles<Handle, Object>(cudaErrorInvalidValue);  // used during exit
-  return all;
-}
-constexpr auto graphs = graph_handles<cudaGraph_t, Graph>;
-constexpr auto ready_graphs = graph_handles<cudaGraphExec_t, ReadyGraph>;
+struct GraphHandles : Handles<Handle, Object> {
+  GraphHandles() : Handles<Handle, Object>(cudaErrorInvalidValue) {}
+};
+constexpr auto graphs = the<GraphHandles<cudaGraph_t, Graph>>;
+constexpr auto ready_graphs = the<GraphHandles<cudaGraphExec_t, ReadyGraph>>;
 
 // Uploading and priorities only change the speed. A launch from the device is refused when a kernel
 // makes one.
@@ -48,7 +49,7 @@ cudaError_t instantiate(cudaGraphExec_t* handle, cudaGraph_t source, unsigned lo
 
 void allocate_and_free(const ReadyGraph& ready) {
   const auto while_live = [](const std::shared_ptr<GraphMemory>& memory) -> auto& {
-    return Device::get().allocations.at(memory->region.base).while_live;
+    return allocations().find(memory->region.base)->while_live;
   };
   const Graph& graph = ready.graph;
   const bool frees_first = (ready.flags & cudaGraphInstantiateFlagAutoFreeOnLaunch) != 0;
@@ -61,13 +62,12 @@ void allocate_and_free(const ReadyGraph& ready) {
 
 // A launch also waits for the graph's last one, whichever stream that was on.
 cudaError_t launch_graph(cudaGraphExec_t handle, cudaStream_t on) {
-  Streams& streams = Device::get().streams;
   const std::shared_ptr<ReadyGraph> ready = ready_graphs().at(handle);
-  Stream& stream = streams.at(on);
+  Stream& stream = streams().at(on);
   if (stream.is_captured()) stream.capture->spoil(cudaErrorStreamCaptureUnsupported);
   allocate_and_free(*ready);
   ready->last_launch =
-      streams.submit(stream, ready->graph.nodes, ready->chains, ready->last_launch, true);
+      streams().submit(stream, ready->graph.nodes, ready->chains, ready->last_launch, true);
   return cudaSuccess;
 }
 
@@ -108,11 +108,10 @@ cudaError_t list_nodes(cudaGraph_t handle, cudaGraphNode_t* list, std::size_t* c
 
 constexpr auto describe_capture = [](cudaStream_t on, cudaStreamCaptureStatus* status,
                                      unsigned long long* id, auto*... rest) {
-  Device& device = Device::get();
-  const Stream& stream = device.streams.at(on);
-  need(device.streams.capture_in_the_way(stream) == nullptr, cudaErrorStreamCaptureImplicit);
+  const Stream& stream = streams().at(on);
+  need(streams().capture_in_the_way(stream) == nullptr, cudaErrorStreamCaptureImplicit);
   if (stream.is_captured() && ((rest != nullptr) || ...))
-    device.refuse_call(
+    refuse_call(
         "the program asks for the graph or the nodes of a capture that is under way, which is not "
         "supported");
   (offer(rest, std::remove_pointer_t<decltype(rest)>{}), ...);
@@ -124,14 +123,12 @@ constexpr auto describe_capture = [](cudaStream_t on, cudaStreamCaptureStatus* s
 
 void add_capture_calls(Calls& calls) {
   calls.cudaStreamBeginCapture = [](cudaStream_t on, cudaStreamCaptureMode mode) {
-    Streams& streams = Device::get().streams;
-    streams.begin_capture(streams.at(on), mode);
+    streams().begin_capture(streams().at(on), mode);
     return cudaSuccess;
   };
   calls.cudaStreamEndCapture = [](cudaStream_t on, cudaGraph_t* graph) {
-    Streams& streams = Device::get().streams;
     offer(graph, nullptr);
-    return graphs().add(graph, std::make_shared<Graph>(streams.end_capture(streams.at(on))));
+    return graphs().add(graph, std::make_shared<Graph>(streams().end_capture(streams().at(on))));
   };
   calls.cudaStreamIsCapturing = [](cudaStream_t on, cudaStreamCaptureStatus* status) {
     return describe_capture(on, status, nullptr);
@@ -175,7 +172,7 @@ void add_graph_calls(Calls& calls) {
   calls.cudaGraphExecUpdate = update_graph;
   calls.cudaGraphUpload = [](cudaGraphExec_t handle, cudaStream_t on) {
     ready_graphs().at(handle);
-    Device::get().streams.at(on);
+    streams().at(on);
     return cudaSuccess;  // it only makes the first launch quicker
   };
   calls.cudaGraphLaunch = launch_graph;

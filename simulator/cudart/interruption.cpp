@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "machine/deadline.hpp"
-#include "sim/wind_down.hpp"
+#include "sim/supervision.hpp"
 
 namespace atomlab::sim {
 namespace {

@@ -3,6 +3,8 @@
 #include <span>
 
 #include "cudart/kernels.hpp"
+#include "cudart/modules.hpp"
+#include "cudart/streams.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -15,7 +17,7 @@ Launch any_launch_of(const void* function) { return prepare_launch(function, {},
 
 cudaError_t get_attributes(cudaFuncAttributes* result, const void* function) {
   const Launch launch = any_launch_of(function);
-  const Symbol& symbol = kernel_symbol(function);
+  const Symbol& symbol = modules().kernel(function);
   cudaFuncAttributes attributes{};
   attributes.sharedSizeBytes = launch.static_shared_bytes;
   attributes.localSizeBytes = launch.kernel.frame_size;
@@ -39,13 +41,13 @@ cudaError_t set_attribute(const void* function, cudaFuncAttribute attribute, int
   need(attribute >= cudaFuncAttributeMaxDynamicSharedMemorySize &&
        attribute < cudaFuncAttributeMax);
   if (attribute == cudaFuncAttributeClusterDimMustBeSet)
-    Device::get().refuse_call(
+    refuse_call(
         "the program sets cudaFuncAttributeClusterDimMustBeSet, which is not supported");
   if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize)
     need(value >= 0 && value + launch.static_shared_bytes <= launch.device.most_shared_per_block());
   if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
     need(value >= -1 && value <= 100);
-  kernel_symbol(function).attributes[attribute] = value;
+  modules().kernel(function).attributes[attribute] = value;
   return cudaSuccess;
 }
 
@@ -65,7 +67,7 @@ cudaError_t available_shared(std::size_t* bytes, const void* function, int block
   const std::size_t share = launch.device.shared_per_multiprocessor / blocks;
   const std::size_t taken = launch.static_shared_bytes + launch.device.reserved_shared();
   return answer(bytes, std::min(share - std::min(share, taken),
-                                most_dynamic_shared(launch, kernel_symbol(function))));
+                                most_dynamic_shared(launch, modules().kernel(function))));
 }
 
 cudaError_t active_clusters(int* clusters, const void* function, const cudaLaunchConfig_t* config) {
@@ -106,20 +108,20 @@ void apply_attribute(int id, const cudaLaunchAttributeValue& value, Launch& laun
 
     case cudaLaunchAttributeProgrammaticEvent:
     case completion_event:
-      Device::get().refuse_call(
+      refuse_call(
           "a launch attribute records an event while the kernel runs, which is not supported");
     case device_updatable_node:
       if (value.cooperative == 0) return;  // the union's first int, which is the switch
-      Device::get().refuse_call(
+      refuse_call(
           "a launch attribute lets kernels change a graph's node, which is not supported");
     default:
-      Device::get().refuse_call("the launch attribute " + std::to_string(id) + " is not supported");
+      refuse_call("the launch attribute " + std::to_string(id) + " is not supported");
   }
 }
 
 // A preference about the cache or the banks changes no result.
 constexpr auto accept_preference = [](const void* function, auto /*preference*/) {
-  kernel_symbol(function);
+  modules().kernel(function);
   return cudaSuccess;
 };
 
@@ -130,25 +132,17 @@ constexpr auto handle_of_kernel = []<class Handle>(Handle* handle, const void* f
 
 }  // namespace
 
-Symbol& kernel_symbol(const void* function) {
-  Device& device = Device::get();
-  need(device.symbols.contains(function),
-       function == nullptr ? cudaErrorInvalidDeviceFunction : cudaErrorInvalidResourceHandle);
-  return device.symbols[function];
-}
-
 Launch prepare_launch(const void* function, dim3 grid, dim3 block, std::size_t dynamic_shared) {
-  Device& device = Device::get();
-  const Symbol& symbol = kernel_symbol(function);
-  const Program& program = device.load(*symbol.module).program.value();
+  const Symbol& symbol = modules().kernel(function);
+  const Program& program = Modules::load(*symbol.module).program.value();
   const Function* kernel = program.find_function(symbol.name);
   need(kernel != nullptr && kernel->defined() && kernel->is_kernel, cudaErrorInvalidDeviceFunction);
   // It may change what a launch's sizes mean, so they cannot be judged.
   if (const std::optional<std::string>& directive = kernel->unknown_directive)
-    device.refuse_call("the kernel has the PTX directive " + *directive +
+    refuse_call("the kernel has the PTX directive " + *directive +
                        ", which is not supported");
   Launch launch(program, *kernel, {{grid.x, grid.y, grid.z}}, {{block.x, block.y, block.z}},
-                dynamic_shared, device.model);
+                dynamic_shared, device_model());
   if (const int width = attribute_or(symbol, cudaFuncAttributeRequiredClusterWidth, 0); width > 0) {
     launch.set_cluster(
         {{unsigned(width),
@@ -165,13 +159,13 @@ std::size_t most_dynamic_shared(const Launch& launch, const Symbol& symbol) {
 }
 
 unsigned most_blocks_in_cluster(const Symbol& symbol) {
-  if (!Device::get().model.has_clusters()) return 1;
+  if (!device_model().has_clusters()) return 1;
   return attribute_or(symbol, cudaFuncAttributeNonPortableClusterSizeAllowed, 0) != 0 ? 16 : 8;
 }
 
 Placement apply_attributes(Launch& launch, const cudaLaunchConfig_t& configuration) {
   Placement placement;
-  for (const auto& [id, value] : Device::get().streams.at(configuration.stream).attributes)
+  for (const auto& [id, value] : streams().at(configuration.stream).attributes)
     apply_attribute(id, value, launch, placement);
   for (const cudaLaunchAttribute& attribute :
        std::span(configuration.attrs, configuration.numAttrs))
@@ -190,7 +184,7 @@ void add_kernel_calls(Calls& calls) {
   calls.cudaOccupancyAvailableDynamicSMemPerBlock = available_shared;
   calls.cudaOccupancyMaxActiveClusters = active_clusters;
   calls.cudaOccupancyMaxPotentialClusterSize = [](int* size, const void* function, auto) {
-    return answer(size, most_blocks_in_cluster(kernel_symbol(function)));
+    return answer(size, most_blocks_in_cluster(modules().kernel(function)));
   };
   calls.__cudaGetKernel = handle_of_kernel;
   calls.cudaGetFuncBySymbol = handle_of_kernel;
@@ -204,7 +198,7 @@ void add_kernel_calls(Calls& calls) {
 #endif
 #ifdef ATOMLAB_HAS_cudaFuncGetName
   calls.cudaFuncGetName = [](const char** name, const void* function) {
-    return answer(name, kernel_symbol(function).name.c_str());
+    return answer(name, modules().kernel(function).name.c_str());
   };
 #endif
 #ifdef ATOMLAB_HAS_cudaFuncGetParamInfo

@@ -1,12 +1,14 @@
 // What a launch and a question about a kernel have in common.
 #pragma once
 
-#include "cudart/device.hpp"
+#include "cudart/modules.hpp"
 
 namespace atomlab::sim {
 
-// These throw CallFailed.
-Symbol& kernel_symbol(const void* function);
+// The limit, if the program has set it.
+std::optional<std::size_t> limit_set(cudaLimit limit);
+
+// Throws CallFailed.
 Launch prepare_launch(const void* function, dim3 grid, dim3 block, std::size_t dynamic_shared);
 
 std::size_t most_dynamic_shared(const Launch& launch, const Symbol& symbol);

@@ -5,7 +5,10 @@
 #include <utility>
 
 #include "cudart/kernels.hpp"
-#include "cudart/simulated_call.hpp"
+#include "cudart/modules.hpp"
+#include "cudart/streams.hpp"
+#include "cudart/timeline.hpp"
+#include "host/threads.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -20,17 +23,12 @@ thread_local std::vector<Configuration> configurations;  // from <<<>>>, on thei
 
 void check_shape(const Launch& launch, const Symbol& symbol) {
   const DeviceModel& model = launch.device;
-  const auto lies_within = [](const Extent& extent, const std::array<unsigned, 3>& most) {
-    return extent.count() != 0 && std::ranges::equal(extent.size, most, std::less_equal{});
-  };
   using Mistake = FailedCall::Mistake;
   const auto require = [](bool holds, Mistake mistake, cudaError_t error = cudaErrorInvalidValue) {
-    if (!holds) Device::caller.mistake = mistake;
+    if (!holds) caller.mistake = mistake;
     need(holds, error);
   };
-  require(lies_within(launch.grid, model.max_grid) && lies_within(launch.block, model.max_block) &&
-              launch.block.count() <= model.threads_per_block,
-          Mistake::configuration,
+  require(has_possible_shape(launch), Mistake::configuration,
           CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration);
   require(launch.shared[window::dynamic_slot].size <= most_dynamic_shared(launch, symbol) &&
               launch.static_shared_bytes <= model.shared_per_block,
@@ -97,30 +95,28 @@ bool may_release(const Launch& launch) {
 // A launch from its first turn to its last.
 class KernelRun {
  public:
-  KernelRun(Device& device, const Launch& launch, const TaskPointer& task)
-      : device_(device),
-        launch_(launch),
+  KernelRun(const Launch& launch, const TaskPointer& task)
+      : launch_(launch),
         steps_in_turn_(steps_in_turn(launch)),
-        recorder_(task, device.may_overlap_work()) {
-    if (device.on_launch) device.on_launch();
+        recorder_(task, streams().may_overlap()) {
+    reporter().on_launch();
     if (launch_.cooperative) {
-      workspace_ = device.simulator.memory().allocate("the grid's barrier", 16, false);
+      workspace_ = simulator().memory().allocate("the grid's barrier", 16, false);
       if (workspace_ == nullptr) throw std::bad_alloc();
       std::fill_n(workspace_->data, workspace_->size, std::byte{0});
       workspace_->internal = true;
       launch_.grid_workspace = workspace_->base;
     }
     // A rerun takes back what the launch wrote for a while, and another thread could see that.
-    const bool may_be_seen = may_listen(launch) && device.has_other_threads();
-    running_ =
-        device.simulator.start(launch_, {device.simulator.settings().check ? &recorder_ : nullptr,
-                                         !may_be_seen && !task->predecessor});
+    const bool may_be_seen = may_listen(launch) && has_other_threads();
+    running_ = simulator().start(launch_, {simulator().settings().check ? &recorder_ : nullptr,
+                                           !may_be_seen && !task->predecessor});
   }
   KernelRun(const KernelRun&) = delete;
   KernelRun& operator=(const KernelRun&) = delete;
   ~KernelRun() {
     running_.reset();
-    if (workspace_ != nullptr) device_.simulator.memory().free(*workspace_);
+    if (workspace_ != nullptr) simulator().memory().free(*workspace_);
   }
 
   Progress take_turn(Task& task) {
@@ -128,11 +124,12 @@ class KernelRun {
     launch_.awaits_predecessor = task.predecessor != nullptr;  // it has overtaken that one
     const Word writes = run.machine().own_writes();
     const bool has_ended = running_->advance(steps_in_turn_, task.may_wait);
-    device_.add_footprint(recorder_.take());
-    device_.has_news |= has_ended || !std::exchange(has_paused_, true);
+    timeline().add_footprint(recorder_.take());
+    if (const bool had_paused = std::exchange(has_paused_, true); has_ended || !had_paused)
+      note_news();
     // As on a GPU, the launch itself succeeds, and a fault is reported by the calls that follow.
     if (const std::optional<Fault::Kind> fault = run.fault())
-      device_.fail_for_good(error_for(*fault));
+      timeline().fail_for_good(error_for(*fault));
     if (has_ended) return Progress::ended;
     if (!run.is_waiting()) return Progress::goes_on;
     task.may_give_up = run.machine().has_only_bounded_waits();
@@ -140,7 +137,6 @@ class KernelRun {
   }
 
  private:
-  Device& device_;
   Launch launch_;
   Word steps_in_turn_;
   bool has_paused_ = false;
@@ -152,49 +148,46 @@ class KernelRun {
 cudaError_t launch_kernel(const cudaLaunchConfig_t& config, const void* function, void** arguments,
                           bool cooperative) {
   constexpr std::size_t smallest_frame = 16;
-  Device& device = Device::get();
-  Device::caller.job = FailedCall::Job::launch;
+  caller.job = FailedCall::Job::launch;
   const auto launch = std::make_shared<Launch>(
       prepare_launch(function, config.gridDim, config.blockDim, config.dynamicSmemBytes));
   launch->cooperative = cooperative;
   const Placement placement = apply_attributes(*launch, config);
-  check_shape(*launch, kernel_symbol(function));
+  check_shape(*launch, modules().kernel(function));
   need(arguments != nullptr || launch->kernel.parameters.empty());
   for (const Slot& slot : launch->kernel.parameters)
     std::memcpy(launch->parameters.data() + slot.offset, *arguments++, slot.size);
-  if (device.limits.contains(cudaLimitMallocHeapSize))
-    launch->heap_bytes = device.limits[cudaLimitMallocHeapSize];
-  if (device.limits.contains(cudaLimitStackSize))
-    launch->max_call_depth =
-        std::max(launch->max_call_depth, device.limits[cudaLimitStackSize] / smallest_frame);
+  launch->heap_bytes = limit_set(cudaLimitMallocHeapSize).value_or(launch->heap_bytes);
+  launch->max_call_depth =
+      std::max(launch->max_call_depth, limit_set(cudaLimitStackSize).value_or(0) / smallest_frame);
 
   // A refusal is made here, while the launch can still say how far it had come.
-  const auto run = [&device, launch](const TaskPointer& task) {
+  const auto run = [launch](const TaskPointer& task) {
     try {
-      if (!task->state) task->state = std::make_shared<KernelRun>(device, *launch, task);
+      if (!task->state) task->state = std::make_shared<KernelRun>(*launch, task);
       return std::static_pointer_cast<KernelRun>(task->state)->take_turn(*task);
     } catch (...) {
-      SimulatedCall::refuse_or_rethrow();
+      refuse_or_rethrow();
     }
   };
   // If it releases nothing, no dependent can tell that from a trigger at its very start. A search
   // runs the dependent to its end, so it needs the predecessor's results.
   const bool may_be_overtaken =
-      device.runs_late() && !device.simulator.settings().explore && !may_release(*launch);
+      runs_late() && !simulator().settings().explore && !may_release(*launch);
   const auto prepare = [may_be_overtaken, placement](const TaskPointer& task) {
     task->may_be_overtaken = may_be_overtaken;
     task->domain = placement.physical_domain();
   };
   const TaskPointer task =
-      device.streams.submit(device.streams.at(config.stream), {Action::kernel,
-                                                               {Agent::kernel, launch->kernel.name},
-                                                               {},
-                                                               run,
-                                                               prepare,
-                                                               placement.is_dependent});
+      streams().submit(streams().at(config.stream), {Action::kernel,
+                                                     {Agent::kernel, launch->kernel.name},
+                                                     {},
+                                                     run,
+                                                     prepare,
+                                                     placement.is_dependent});
   if (task && task->is_held && may_signal_host(*launch)) {  // the host may wait for it with no call
-    device.queue.release(*task);
-    device.queue.pump();
+    work_queue().release(*task);
+    work_queue().pump();
   }
   return cudaSuccess;
 }

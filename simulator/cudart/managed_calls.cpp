@@ -2,7 +2,8 @@
 // allocation as a whole. Attaching memory to a stream or to the host restricts only a device
 // without concurrent managed access, which this one has.
 
-#include "cudart/device.hpp"
+#include "cudart/allocations.hpp"
+#include "cudart/streams.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -11,10 +12,9 @@ using Hints = std::map<cudaMemRangeAttribute, int>;
 
 Hints& hints_for(const void* pointer, std::size_t size) {
   static auto& all = *new std::map<Word, Hints>;  // used during exit
-  Device& device = Device::get();
-  const Region* region = device.region_at(pointer);
+  const Region* region = simulator().region_at(address_of(pointer));
   // The device deals in whole pages.
-  need(region != nullptr && device.kind_of(*region) == Allocation::managed && size != 0 &&
+  need(region != nullptr && allocations().kind_of(*region) == Allocation::managed && size != 0 &&
        size < region->base + region->size - address_of(pointer) + host_page_bytes);
   return all[region->base];
 }
@@ -31,8 +31,7 @@ int processor_at(int device) {
 constexpr auto prefetch = [](const void* pointer, std::size_t size, auto place, auto... rest) {
   Hints& hints = hints_for(pointer, size);
   hints[cudaMemRangeAttributeLastPrefetchLocation] = processor_at(place);
-  Streams& streams = Device::get().streams;
-  streams.submit(streams.at(std::get<cudaStream_t>(std::tuple(rest...))), {});
+  streams().submit(streams().at(std::get<cudaStream_t>(std::tuple(rest...))), {});
   return cudaSuccess;
 };
 
@@ -86,7 +85,7 @@ void add_managed_calls(Calls& calls) {
                                       unsigned flags) {
     need(is_one_of(int(flags), cudaMemAttachGlobal, cudaMemAttachHost, cudaMemAttachSingle));
     hints_for(pointer, std::max<std::size_t>(size, 1));
-    Device::get().streams.submit(Device::get().streams.at(on), {});
+    streams().submit(streams().at(on), {});
     return cudaSuccess;
   };
 #ifdef ATOMLAB_HAS_cudaMemPrefetchAsync_v2

@@ -2,16 +2,18 @@
 
 #include <utility>
 
-#include "cudart/device.hpp"
+#include "cudart/allocations.hpp"
+#include "cudart/modules.hpp"
+#include "cudart/streams.hpp"
+#include "cudart/timeline.hpp"
 
 namespace atomlab::sim {
 namespace {
 
 cudaError_t allocate(void** pointer, std::size_t size, Allocation::Kind kind, unsigned flags = 0) {
-  Device& device = Device::get();
-  device.streams.forbid_in_capture();
+  streams().forbid_in_capture();
   if (pointer == nullptr || size == 0) return answer(pointer, nullptr);
-  Allocation& allocation = device.allocate(size, kind);
+  Allocation& allocation = allocations().allocate(size, kind);
   allocation.flags = flags;
   return answer(pointer, std::bit_cast<void*>(allocation.region->base));
 }
@@ -35,70 +37,53 @@ cudaError_t allocate_slices(cudaPitchedPtr* memory, cudaExtent extent) {
 // Freeing waits for the whole device, unless the memory is a pool's.
 template <Allocation::Kind... kinds>
 cudaError_t release(void* pointer) {
-  Device& device = Device::get();
-  device.streams.forbid_in_capture();
+  streams().forbid_in_capture();
   if (pointer == nullptr) return cudaSuccess;
-  Allocation& allocation = device.to_free(pointer);
+  Allocation& allocation = allocations().to_free(pointer);
   need(is_one_of(allocation.kind, kinds...));
   if (const std::shared_ptr<GraphMemory> of_graph = allocation.of_graph.lock()) {
     need(std::exchange(allocation.while_live, {}) != nullptr);
     of_graph->region.freed = true;
   } else {
-    if (!allocation.pool) device.wait_for_all();
-    device.free(address_of(pointer));
+    if (!allocation.pool) timeline().wait_for_all();
+    allocations().free(address_of(pointer));
   }
-  device.has_news = true;
+  note_news();
   return cudaSuccess;
 }
 
 // All host memory is portable and mapped, whatever the flags say.
 cudaError_t register_memory(void* pointer, std::size_t size, unsigned flags) {
-  Device& device = Device::get();
   const Word address = address_of(pointer);
   need(pointer != nullptr && size != 0 && flags < 16 && address < window::shared);
-  device.streams.forbid_in_capture();
+  streams().forbid_in_capture();
   if ((flags & cudaHostRegisterIoMemory) != 0)
-    device.refuse_call(
+    refuse_call(
         "the program registers memory with cudaHostRegisterIoMemory, which is not supported");
-  device.has_read_only_memory |= (flags & cudaHostRegisterReadOnly) != 0;
-  const auto next = device.allocations.lower_bound(address);
-  const Region* taken = next != device.allocations.end() && next->first - address < size
-                            ? next->second.region
-                            : device.region_at(pointer);
-  if (taken != nullptr)
-    return taken->is_adopted ? cudaErrorHostMemoryAlreadyRegistered : cudaErrorInvalidValue;
-
-  Region* region =
-      device.simulator.memory().adopt("registered" + std::to_string(++device.allocations_made),
-                                      static_cast<std::byte*>(pointer), size);
-  region->anonymous = true;
-  device.simulator.note_copy({region, 0}, {}, size);
-  device.allocations[address] = {region, Allocation::registered, flags};
+  allocations().adopt(pointer, size, flags);
   return cudaSuccess;
 }
 
 cudaError_t unregister_memory(void* pointer) {
   need(pointer != nullptr);
-  need(Device::get().region_at(pointer) != nullptr, cudaErrorHostMemoryNotRegistered);
+  need(simulator().region_at(address_of(pointer)) != nullptr, cudaErrorHostMemoryNotRegistered);
   return release<Allocation::registered>(pointer);
 }
 
 const Allocation& pinned_at(const void* pointer) {
-  Device& device = Device::get();
-  const Region* region = device.region_at(pointer);
+  const Region* region = simulator().region_at(address_of(pointer));
   need(region != nullptr &&
-       is_one_of(device.kind_of(*region), Allocation::pinned, Allocation::registered));
-  return device.allocations.at(region->base);
+       is_one_of(allocations().kind_of(*region), Allocation::pinned, Allocation::registered));
+  return *allocations().find(region->base);
 }
 
 cudaError_t describe_pointer(cudaPointerAttributes* result, const void* pointer) {
-  Device& device = Device::get();
   void* const same = const_cast<void*>(pointer);
-  const Region* region = device.region_at(pointer);
+  const Region* region = simulator().region_at(address_of(pointer));
   if (region == nullptr)
     return answer(result, cudaPointerAttributes{cudaMemoryTypeUnregistered, cudaInvalidDeviceId,
                                                 nullptr, same});
-  const Allocation::Kind kind = device.kind_of(*region);
+  const Allocation::Kind kind = allocations().kind_of(*region);
   const cudaMemoryType type = kind == Allocation::device    ? cudaMemoryTypeDevice
                               : kind == Allocation::managed ? cudaMemoryTypeManaged
                                                             : cudaMemoryTypeHost;
@@ -106,17 +91,10 @@ cudaError_t describe_pointer(cudaPointerAttributes* result, const void* pointer)
                 cudaPointerAttributes{type, 0, same, region->host_visible ? same : nullptr});
 }
 
-const Region& variable_of(const void* symbol) {
-  const Region* region = Device::get().variable(symbol);
-  need(region != nullptr, cudaErrorInvalidSymbol);
-  return *region;
-}
-
 cudaError_t memory_info(std::size_t* free, std::size_t* total) {
-  Simulator& simulator = Device::get().simulator;
-  const std::size_t limit = simulator.settings().max_memory_mib << 20;
+  const std::size_t limit = simulator().settings().max_memory_mib << 20;
   offer(total, limit);
-  offer(free, limit - std::min(limit, simulator.memory().bytes_in_use()));
+  offer(free, limit - std::min(limit, simulator().memory().bytes_in_use()));
   return cudaSuccess;
 }
 
@@ -152,10 +130,10 @@ void add_memory_calls(Calls& calls) {
   };
   calls.cudaPointerGetAttributes = describe_pointer;
   calls.cudaGetSymbolAddress = [](void** p, const void* symbol) {
-    return answer(p, std::bit_cast<void*>(variable_of(symbol).base));
+    return answer(p, std::bit_cast<void*>(modules().variable(symbol).base));
   };
   calls.cudaGetSymbolSize = [](std::size_t* size, const void* symbol) {
-    return answer(size, variable_of(symbol).size);
+    return answer(size, modules().variable(symbol).size);
   };
   calls.cudaMemGetInfo = memory_info;
 }

@@ -2,7 +2,9 @@
 
 #include <utility>
 
-#include "cudart/device.hpp"
+#include "cudart/allocations.hpp"
+#include "cudart/streams.hpp"
+#include "cudart/timeline.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -23,10 +25,7 @@ struct Pools : Handles<cudaMemPool_t, Pool> {
   cudaMemPool_t current = nullptr;
 };
 
-Pools& pools() {
-  static auto& all = *new Pools;  // used during exit
-  return all;
-}
+Pools& pools() { return the<Pools>(); }
 
 // Allocating and freeing count as writes of all of it, so that any use must come between them.
 void submit_change(const Allocation& allocation, Stream& stream, Action::Kind kind) {
@@ -34,24 +33,23 @@ void submit_change(const Allocation& allocation, Stream& stream, Action::Kind ki
                     of_graph = allocation.of_graph.lock()](const TaskPointer& task) {
     Footprint footprint;
     footprint.add(std::make_shared<Usage>(Usage{task, {AccessKind::store, Op::store}}), base, size);
-    Device::get().add_footprint(std::move(footprint));
+    timeline().add_footprint(std::move(footprint));
     if (of_graph) of_graph->region.freed = kind == Action::release;
-    if (!of_graph && kind == Action::release) Device::get().free(base);
+    if (!of_graph && kind == Action::release) allocations().free(base);
     return Progress::ended;
   };
-  Device::get().streams.submit(stream, Device::caller.action(kind, run));
+  streams().submit(stream, caller.action(kind, run));
 }
 
 cudaError_t allocate_from(void** pointer, std::size_t size, cudaMemPool_t handle, cudaStream_t on) {
-  Device& device = Device::get();
   const std::shared_ptr<Pool> pool = pools().at(handle);
-  Stream& stream = device.streams.at(on);
-  if (!stream.is_captured()) device.streams.forbid_in_capture();
+  Stream& stream = streams().at(on);
+  if (!stream.is_captured()) streams().forbid_in_capture();
   if (pointer == nullptr || size == 0) return answer(pointer, nullptr);
   std::uint64_t& used = pool->attributes[cudaMemPoolAttrUsedMemCurrent];
   if (pool->most_bytes != 0 && used + size > pool->most_bytes)
-    device.refuse_call("the program passes a pool's maxSize, which a GPU may or may not allow");
-  Allocation& allocation = device.allocate(size, Allocation::device);
+    refuse_call("the program passes a pool's maxSize, which a GPU may or may not allow");
+  Allocation& allocation = allocations().allocate(size, Allocation::device);
   *pointer = std::bit_cast<void*>(allocation.region->base);
   allocation.pool = pool;
   if (stream.is_captured()) {
@@ -67,16 +65,15 @@ cudaError_t allocate_from(void** pointer, std::size_t size, cudaMemPool_t handle
 
 cudaError_t free_in_order(void* pointer, cudaStream_t on) {
   if (pointer == nullptr) return cudaSuccess;
-  Device& device = Device::get();
-  Stream& stream = device.streams.at(on);
-  Allocation& allocation = device.to_free(pointer);
+  Stream& stream = streams().at(on);
+  Allocation& allocation = allocations().to_free(pointer);
   need(allocation.kind == Allocation::device,
        allocation.kind == Allocation::managed ? cudaErrorNotSupported : cudaErrorInvalidValue);
   const std::shared_ptr<GraphMemory> of_graph = allocation.of_graph.lock();
   if (stream.is_captured()) {
     need(of_graph && stream.capture->graph.frees.insert(of_graph).second);
   } else {
-    device.streams.forbid_in_capture();
+    streams().forbid_in_capture();
     need(!of_graph || std::exchange(allocation.while_live, {}));
   }
   submit_change(allocation, stream, Action::release);
@@ -86,7 +83,7 @@ cudaError_t free_in_order(void* pointer, cudaStream_t on) {
 void need_plain_device_memory(const cudaMemLocation* place, cudaMemAllocationType type) {
   need(place != nullptr && type != cudaMemAllocationTypeInvalid);
   if (place->type != cudaMemLocationTypeDevice || type != cudaMemAllocationTypePinned)
-    Device::get().refuse_call(
+    refuse_call(
         "the program asks for a pool of host or managed memory, which is not supported");
   need(place->id == 0);
 }

@@ -150,13 +150,13 @@ class Description {
 
 const Description& description_of(int device) {
   need_device(device);
-  static const auto& description = *new Description(Device::get().model);  // used during exit
+  static const auto& description = *new Description(device_model());  // used during exit
   return description;
 }
 
 cudaError_t get_properties(cudaDeviceProp* result, int device) {
   cudaDeviceProp properties = description_of(device).p;
-  properties.totalGlobalMem = Device::get().simulator.settings().max_memory_mib << 20;
+  properties.totalGlobalMem = simulator().settings().max_memory_mib << 20;
   return answer(result, properties);
 }
 

@@ -1,12 +1,12 @@
-#include "cudart/simulated_call.hpp"
+// What happens around each runtime call that the simulator answers.
 
 #include <algorithm>
 #include <array>
-#include <string_view>
-#include <utility>
 
-#include "cudart/device.hpp"
+#include "cudart/errors.hpp"
 #include "cudart/interruption.hpp"
+#include "cudart/modules.hpp"
+#include "cudart/timeline.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -45,6 +45,36 @@ std::string why_refused(std::string_view name) {
          (topic == topics.end() ? "the driver's own interfaces" : topic->second);
 }
 
+// Has the device to itself for as long as it lives, except while the call waits.
+class CallScope {
+ public:
+  explicit CallScope(const CallSite& site)
+      : outer_(std::exchange(caller, {site.name, site.symbol, site.returns_to})) {
+    device_mutex().lock();
+    defer_interruption();
+  }
+  CallScope(const CallScope&) = delete;
+  CallScope& operator=(const CallScope&) = delete;
+  ~CallScope() {
+    if (!allow_interruption()) refuse(Deadline{}.refusal("the program"));
+    caller = outer_;
+    device_mutex().unlock();
+  }
+
+ private:
+  Caller outer_;
+};
+
+cudaError_t status_of(FunctionRef<cudaError_t> handler) {
+  try {
+    return handler();
+  } catch (const CallFailed& failed) {
+    return failed.error;
+  } catch (...) {
+    refuse_or_rethrow();
+  }
+}
+
 }  // namespace
 
 const Calls& simulated_calls() {
@@ -59,48 +89,30 @@ const Calls& simulated_calls() {
   return all;
 }
 
-SimulatedCall::SimulatedCall(const Caller& caller, bool is_supported)
-    : outer_(std::exchange(Device::caller, caller)) {
-  Device& device = Device::get();
-  device.mutex.lock();
-  defer_interruption();
-  if (!is_supported) device.refuse_call(why_refused(caller.name));
-}
-
-SimulatedCall::~SimulatedCall() {
-  Device& device = Device::get();
-  if (!allow_interruption()) device.refuse(Deadline{}.refusal("the program"));
-  Device::caller = outer_;
-  device.mutex.unlock();
-}
-
-cudaError_t SimulatedCall::begin() {
-  Device& device = Device::get();
-  device.enter_from_host();
-  const std::string_view name = Device::caller.name;
+cudaError_t simulate_call(const CallSite& site, bool is_supported, FunctionRef<cudaError_t> handler) {
+  if (is_in_host_function) return cudaErrorNotPermitted;
+  const CallScope scope(site);
+  const std::string_view name = site.name;
+  if (!is_supported) refuse_call(why_refused(name));
+  timeline().enter_from_host();
   const bool needs_context = std::ranges::count(calls_that_need_no_context, name) == 0;
-  if (needs_context || name == "cudaDeviceReset") device.flush_output();
-  return needs_context ? device.sticky_error : cudaSuccess;
-}
+  if (needs_context || name == "cudaDeviceReset") flush_output();
 
-cudaError_t SimulatedCall::end(cudaError_t status) {
-  Device& device = Device::get();
-  const bool only_tells = status == cudaErrorNotReady || Device::caller.name.ends_with("LastError");
-  if (status != cudaSuccess && !only_tells) device.note_failure(status);
-  device.return_to_host();
+  const bool has_faulted = needs_context && errors().sticky() != cudaSuccess;
+  const cudaError_t status = has_faulted ? errors().sticky() : status_of(handler);
+
+  const bool only_tells = status == cudaErrorNotReady || name.ends_with("LastError");
+  if (status != cudaSuccess && !only_tells) errors().note(status);
+  return_to_host();
   return status;
 }
 
-void SimulatedCall::refuse_or_rethrow() {
-  try {
-    throw;
-  } catch (const CannotSimulate& error) {
-    Device::get().refuse(error.refusal);
-  } catch (const std::runtime_error& error) {
-    Device::get().refuse({error.what()});
-  } catch (const std::bad_alloc&) {
-    Device::get().refuse({"the host ran out of memory"});
-  }
+void load_module(void** handle) {
+  const CallScope scope({"cudaInitModule"});
+  status_of([handle] {
+    Modules::load(modules().at(handle));
+    return cudaSuccess;
+  });
 }
 
 }  // namespace atomlab::sim

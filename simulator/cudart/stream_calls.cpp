@@ -1,6 +1,8 @@
 // Streams, events and host functions.
 
 #include "cudart/kernels.hpp"
+#include "cudart/streams.hpp"
+#include "cudart/timeline.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -18,7 +20,7 @@ Handles<cudaEvent_t, Event>& events() {
   return all;
 }
 
-Stream& stream_at(cudaStream_t handle) { return Device::get().streams.at(handle); }
+Stream& stream_at(cudaStream_t handle) { return streams().at(handle); }
 
 // An event that a capture has recorded stands for nothing once that capture is over.
 const Event& usable_event(cudaEvent_t handle) {
@@ -27,32 +29,24 @@ const Event& usable_event(cudaEvent_t handle) {
   return event;
 }
 
-TaskPointer end_of(cudaStream_t handle) { return Device::get().streams.end_of(stream_at(handle)); }
+TaskPointer end_of(cudaStream_t handle) { return streams().end_of(stream_at(handle)); }
 
 TaskPointer end_of(cudaEvent_t handle) {
   const Event& event = usable_event(handle);
   if (event.is_captured()) event.capture->spoil(cudaErrorCapturedEvent);
-  Device::get().streams.forbid_in_capture();
+  streams().forbid_in_capture();
   return event.task;
 }
 
 constexpr auto synchronise = [](auto handle) {
-  Device::get().wait_for(end_of(handle));
+  timeline().wait_for(end_of(handle));
   return cudaSuccess;
 };
 
-bool is_ready(Task& task) {
-  Device& device = Device::get();
-  if (!device.may_seem_ready(task)) return false;
-  device.queue.release(task);
-  device.queue.pump();
-  return task.has_ended;
-}
-
 constexpr auto query = [](auto handle) {
   const TaskPointer task = end_of(handle);
-  if (task && !is_ready(*task)) return cudaErrorNotReady;
-  Device::get().wait_for(task);
+  if (task && !timeline().is_ready(*task)) return cudaErrorNotReady;
+  timeline().wait_for(task);
   return cudaSuccess;
 };
 
@@ -82,7 +76,7 @@ cudaError_t record_event(cudaEvent_t handle, cudaStream_t on, unsigned flags) {
   const auto prepare = [event](const TaskPointer& task) {
     static_cast<Position&>(*event) = {task};
   };
-  Device::get().streams.submit(stream, {.kind = Action::record, .run = run, .prepare = prepare});
+  streams().submit(stream, {.kind = Action::record, .run = run, .prepare = prepare});
   return cudaSuccess;
 }
 
@@ -92,11 +86,11 @@ cudaError_t wait_for_event(cudaStream_t on, cudaEvent_t handle, unsigned flags) 
   need(flags <= cudaEventWaitExternal);
   need(flags == cudaEventWaitDefault || stream.is_captured(), cudaErrorIllegalState);
   if (flags == cudaEventWaitDefault) {
-    Device::get().streams.wait(stream, usable_event(handle));
+    streams().wait(stream, usable_event(handle));
     return cudaSuccess;
   }
   const auto prepare = [event](const TaskPointer& task) { task->awaited.push_back(event->task); };
-  Device::get().streams.submit(stream, {.kind = Action::wait, .prepare = prepare});
+  streams().submit(stream, {.kind = Action::wait, .prepare = prepare});
   return cudaSuccess;
 }
 
@@ -104,8 +98,8 @@ cudaError_t wait_for_event(cudaStream_t on, cudaEvent_t handle, unsigned flags) 
 cudaError_t elapsed_time(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
   const Event &from = usable_event(start), &to = usable_event(stop);
   need(from.keeps_time && to.keeps_time && from.task && to.task, cudaErrorInvalidResourceHandle);
-  const bool has_stopped = is_ready(*to.task);
-  if (!is_ready(*from.task) || !has_stopped) return cudaErrorNotReady;
+  const bool has_stopped = timeline().is_ready(*to.task);
+  if (!timeline().is_ready(*from.task) || !has_stopped) return cudaErrorNotReady;
   return answer(milliseconds,
                 std::chrono::duration<float, std::milli>(to.time - from.time).count());
 }
@@ -114,13 +108,12 @@ cudaError_t elapsed_time(float* milliseconds, cudaEvent_t start, cudaEvent_t sto
 cudaError_t call_on_host(cudaStream_t on, const std::function<void()>& function) {
   const auto run = [function](const TaskPointer& task) {
     if (!task->state) {
-      Device& device = Device::get();
-      device.queue.begin_host_function(*task);
-      device.watch.refresh();
+      work_queue().begin_host_function(*task);
+      host_watch().refresh();
       const auto has_ended = std::make_shared<std::atomic<bool>>(false);
       task->state = has_ended;
       std::thread([function, has_ended] {
-        Device::is_in_host_function = true;
+        is_in_host_function = true;
         function();
         *has_ended = true;
       }).detach();
@@ -128,7 +121,7 @@ cudaError_t call_on_host(cudaStream_t on, const std::function<void()>& function)
     return *std::static_pointer_cast<std::atomic<bool>>(task->state) ? Progress::ended
                                                                      : Progress::elsewhere;
   };
-  Device::get().streams.submit(stream_at(on), {.kind = Action::host_function, .run = run});
+  streams().submit(stream_at(on), {.kind = Action::host_function, .run = run});
   return cudaSuccess;
 }
 
@@ -140,7 +133,7 @@ cudaError_t set_stream_attribute(cudaStream_t on, cudaStreamAttrID id,
                  cudaLaunchAttributePriority, cudaLaunchAttributeSynchronizationPolicy,
                  cudaLaunchAttributeMemSyncDomain, cudaLaunchAttributeMemSyncDomainMap,
                  nvlink_scheduling)) {
-    Device::get().refuse_call("cudaStreamSetAttribute is given the launch attribute " +
+    refuse_call("cudaStreamSetAttribute is given the launch attribute " +
                               std::to_string(id) + ", which is not supported for a stream");
   }
   stream_at(on).attributes[id] = *value;
@@ -180,14 +173,14 @@ void add_stream_properties(Calls& calls) {
 }  // namespace
 
 void add_stream_calls(Calls& calls) {
-  calls.cudaStreamCreate = [](cudaStream_t* s) { return Device::get().streams.create(s, 0, 0); };
+  calls.cudaStreamCreate = [](cudaStream_t* s) { return streams().create(s, 0, 0); };
   calls.cudaStreamCreateWithFlags = [](cudaStream_t* s, unsigned flags) {
-    return Device::get().streams.create(s, flags, 0);
+    return streams().create(s, flags, 0);
   };
   calls.cudaStreamCreateWithPriority = [](auto... all) {
-    return Device::get().streams.create(all...);
+    return streams().create(all...);
   };
-  calls.cudaStreamDestroy = [](cudaStream_t s) { return Device::get().streams.destroy(s); };
+  calls.cudaStreamDestroy = [](cudaStream_t s) { return streams().destroy(s); };
   calls.cudaStreamSynchronize = synchronise;
   calls.cudaStreamQuery = query;
   calls.cudaStreamWaitEvent = wait_for_event;

@@ -2,17 +2,19 @@
 
 #include <utility>
 
-#include "cudart/device.hpp"
+#include "cudart/timeline.hpp"
 
 namespace atomlab::sim {
+
+void expect_overlap() { streams().expect_overlap(); }
 
 thread_local cudaStreamCaptureMode Streams::capture_mode = cudaStreamCaptureModeGlobal;
 
 std::shared_ptr<Stream> Streams::make(StreamName::Kind kind) {
   auto stream = std::make_shared<Stream>();
   stream->name = {kind, next_number_++};
-  has_several_ |= kind != StreamName::legacy;
-  stream->chain = queue_.new_chain();
+  may_overlap_ |= kind != StreamName::legacy;
+  stream->chain = work_queue().new_chain();
   return stream;
 }
 
@@ -32,7 +34,7 @@ cudaError_t Streams::destroy(cudaStream_t handle) {
 
 Stream& Streams::at(cudaStream_t handle) {
   if (handle == cudaStreamPerThread ||
-      (handle == nullptr && Device::caller.has_own_default_stream())) {
+      (handle == nullptr && caller.has_own_default_stream())) {
     thread_local Stream* own = nullptr;
     if (own == nullptr) own = per_thread_.emplace_back(make(StreamName::per_thread)).get();
     return *own;
@@ -58,9 +60,9 @@ void Streams::add_implicit_waits(const Stream& stream, const TaskPointer& task) 
 }
 
 void Streams::enqueue(const TaskPointer& task, const Action& action) {
-  task->is_held = Device::get().runs_late();
+  task->is_held = runs_late();
   if (action.prepare) action.prepare(task);
-  queue_.add(task);
+  work_queue().add(task);
 }
 
 TaskPointer Streams::submit(Stream& stream, Action action, std::vector<TaskPointer> awaited) {
@@ -78,10 +80,10 @@ TaskPointer Streams::submit(Stream& stream, Action action, std::vector<TaskPoint
   add_implicit_waits(stream, task);
   if (stream.task && action.may_overlap(stream.task->kind)) task->predecessor = stream.task;
   task->follows_empty_wait =
-      stream.follows_empty_wait && stream.task && !stream.task->is_known_to(queue_.host());
+      stream.follows_empty_wait && stream.task && !stream.task->is_known_to(work_queue().host());
   stream.follows_empty_wait = task->follows_empty_wait;
   enqueue(stream.task = task, action);
-  if (!task->is_held) queue_.pump();
+  if (!task->is_held) work_queue().pump();
   return task;
 }
 

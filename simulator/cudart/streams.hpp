@@ -3,7 +3,7 @@
 
 #include <thread>
 
-#include "cudart/calls.hpp"
+#include "cudart/device.hpp"
 #include "cudart/graph.hpp"
 
 namespace atomlab::sim {
@@ -48,12 +48,13 @@ struct Stream : Position {
 
 class Streams {
  public:
-  explicit Streams(WorkQueue& queue) : queue_(queue), legacy_(make(StreamName::legacy)) {}
+  Streams() : legacy_(make(StreamName::legacy)) {}
 
   cudaError_t create(cudaStream_t* handle, unsigned flags, int priority);
   cudaError_t destroy(cudaStream_t handle);
   Stream& at(cudaStream_t handle);
-  bool has_several() const { return has_several_; }
+  bool may_overlap() const { return may_overlap_; }  // two items of work
+  void expect_overlap() { may_overlap_ = true; }
   void number_from_one() { next_number_ = 1; }
 
   // Runs the action if it can run yet. Returns null if it is captured instead.
@@ -83,9 +84,8 @@ class Streams {
   static void join(Stream& stream, const std::shared_ptr<Capture>& capture);
   void close(Capture& capture);
 
-  WorkQueue& queue_;
   std::uint32_t next_number_ = 0;
-  bool has_several_ = false;
+  bool may_overlap_ = false;
   std::uint64_t captures_begun_ = 0;
   std::vector<std::shared_ptr<Capture>> captures_;   // under way
   std::vector<std::shared_ptr<Stream>> per_thread_;  // they outlive their threads
@@ -93,6 +93,8 @@ class Streams {
   std::shared_ptr<Stream> legacy_;
   Handles<cudaStream_t, Stream> handles_{cudaErrorInvalidResourceHandle};
 };
+
+inline Streams& streams() { return the<Streams>(); }
 
 inline constexpr int greatest_priority = -5;
 

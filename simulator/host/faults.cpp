@@ -1,5 +1,10 @@
 #include "host/faults.hpp"
 
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
+
+#include "host/system_calls.hpp"
+
 #include <ucontext.h>
 
 #include <cerrno>
@@ -11,7 +16,7 @@ namespace atomlab::sim {
 namespace {
 
 // Null until a page has been protected, so that no system call constructs the device.
-std::atomic<Device*> watched_device = nullptr;
+std::atomic<HostWatch*> active_watch = nullptr;
 std::atomic<Word> first_guarded = ~Word{0}, end_of_guarded = 0;
 
 #ifdef __x86_64__
@@ -28,7 +33,7 @@ struct Step {
   bool is_under_way;
   bool has_touched_flag;
 };
-thread_local Step step;
+thread_local Step stepping;
 
 void pass_on(struct sigaction& kept, int signal, siginfo_t* info, void* context) {
   const struct sigaction earlier = kept;
@@ -43,13 +48,13 @@ void pass_on(struct sigaction& kept, int signal, siginfo_t* info, void* context)
 }
 
 // Stepping would take a trap for every byte.
-void run_repeated(Device& device, const HostInstruction& instruction, greg_t* registers,
+void run_repeated(HostWatch& watch, const HostInstruction& instruction, greg_t* registers,
                   const HostWatch::Trace& trace) {
   const bool moves = instruction.kind == HostInstruction::repeated_move;
   const Word size = registers[REG_RCX] * instruction.bytes;
   const auto use = [&](Word address, bool writes) {
-    device.watch.open_for_host(PageRange::around(address, size), writes);
-    return device.watch.on_range(address, size, writes, trace);
+    watch.open_for_host(PageRange::around(address, size), writes);
+    return watch.on_range(address, size, writes, trace);
   };
   bool has_touched_flag = moves && use(registers[REG_RSI], false);
   has_touched_flag |= use(registers[REG_RDI], true);
@@ -66,12 +71,12 @@ void run_repeated(Device& device, const HostInstruction& instruction, greg_t* re
   registers[REG_RDI] += size;
   registers[REG_RCX] = 0;
   registers[REG_RIP] += instruction.length;
-  after_host_access(device, has_touched_flag);
+  watch.device().after_access(has_touched_flag);
 }
 
 // Another thread may have opened the page since this one faulted on it.
-bool is_worth_a_retry(Device& device, Word address) {
-  const Region* region = device.simulator.memory().nearest(address);
+bool is_worth_a_retry(HostWatch& watch, Word address) {
+  const Region* region = watch.device().simulator.memory().nearest(address);
   if (region == nullptr) return false;
   thread_local Word retried = 0;
   return (!region->is_adopted && region->holds(address - address % host_page_bytes, 1)) ||
@@ -79,49 +84,49 @@ bool is_worth_a_retry(Device& device, Word address) {
 }
 
 // Returns false if the fault is the program's own.
-bool handle_fault(Device& device, Word address, greg_t* registers) {
+bool handle_fault(HostWatch& watch, Word address, greg_t* registers) {
   const PageRange page = PageRange::around(address);
   const bool writes = (registers[REG_ERR] & fault_was_a_write) != 0;
-  std::unique_lock lock(device.mutex);
-  if (!device.watch.forbids(page, writes)) return is_worth_a_retry(device, address);
-  if (device.queue.is_giving_turns()) {
-    device.watch.open_for_simulator(address);
+  std::unique_lock lock(watch.device().mutex);
+  if (!watch.forbids(page, writes)) return is_worth_a_retry(watch, address);
+  if (watch.device().queue.is_giving_turns()) {
+    watch.open_for_simulator(address);
     return true;
   }
 
   const auto* const code = std::bit_cast<const std::uint8_t*>(registers[REG_RIP]);
   const auto trace = [code] { return HostTrace::from(code, false); };
   HostInstruction instruction = decode_host_instruction(code);
-  if (instruction.kind != HostInstruction::single && !step.is_under_way &&
+  if (instruction.kind != HostInstruction::single && !stepping.is_under_way &&
       (registers[REG_EFL] & direction_flag) == 0) {
-    run_repeated(device, instruction, registers, trace);
+    run_repeated(watch, instruction, registers, trace);
     return true;
   }
-  instruction.may_begin_earlier = step.is_under_way;
-  step.has_touched_flag |= device.watch.on_instruction(address, instruction, writes, trace);
-  if (!std::exchange(step.is_under_way, true)) lock.release();
+  instruction.may_begin_earlier = stepping.is_under_way;
+  stepping.has_touched_flag |= watch.on_instruction(address, instruction, writes, trace);
+  if (!std::exchange(stepping.is_under_way, true)) lock.release();
   registers[REG_EFL] |= trap_flag;
   return true;
 }
 
 void on_fault(int signal, siginfo_t* info, void* context) {
   const int saved_errno = errno;
-  const Word address = address_of(info->si_addr);
-  Device* const device =
-      info->si_code == SEGV_ACCERR ? device_that_may_guard(PageRange::around(address)) : nullptr;
+  const Word address = std::bit_cast<Word>(info->si_addr);
+  HostWatch* const watch =
+      info->si_code == SEGV_ACCERR ? watch_that_may_guard(PageRange::around(address)) : nullptr;
   greg_t* const registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
-  if (device == nullptr || !handle_fault(*device, address, registers))
+  if (watch == nullptr || !handle_fault(*watch, address, registers))
     pass_on(earlier_on_fault, signal, info, context);
   errno = saved_errno;
 }
 
 void on_trap(int signal, siginfo_t* info, void* context) {
-  if (!step.is_under_way) return pass_on(earlier_on_trap, signal, info, context);
-  Device& device = *watched_device;
+  if (!stepping.is_under_way) return pass_on(earlier_on_trap, signal, info, context);
+  HostWatch& watch = *active_watch;
   const int saved_errno = errno;
-  const std::scoped_lock lock(std::adopt_lock, device.mutex);
+  const std::scoped_lock lock(std::adopt_lock, watch.device().mutex);
   static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL] &= ~trap_flag;
-  after_host_access(device, std::exchange(step, {}).has_touched_flag);
+  watch.device().after_access(std::exchange(stepping, {}).has_touched_flag);
   errno = saved_errno;
 }
 
@@ -137,32 +142,38 @@ void catch_signal(int signal, void (*handler)(int, siginfo_t*, void*), struct si
 
 }  // namespace
 
+bool can_watch_host() {
+#ifdef __x86_64__
+  static const bool has_stand_ins = [] {
+    Dl_info first{}, libc{};
+    dladdr(dlsym(RTLD_DEFAULT, "usleep"), &first);
+    dladdr(gnu_get_libc_version(), &libc);
+    return first.dli_fbase != libc.dli_fbase;
+  }();
+  return has_stand_ins;
+#else
+  return false;
+#endif
+}
+
 void keep_catching_host_faults() {
 #ifdef __x86_64__
-  if (watched_device == nullptr || std::exchange(is_setting_handler, true)) return;
+  if (active_watch == nullptr || std::exchange(is_setting_handler, true)) return;
   catch_signal(SIGSEGV, on_fault, earlier_on_fault);
   catch_signal(SIGTRAP, on_trap, earlier_on_trap);
   is_setting_handler = false;
 #endif
 }
 
-void catch_host_faults(Device& device, PageRange pages) {
+void catch_host_faults(HostWatch& watch, PageRange pages) {
   first_guarded = std::min<Word>(first_guarded, pages.first);
   end_of_guarded = std::max<Word>(end_of_guarded, pages.end);
-  if (watched_device.exchange(&device) == nullptr) keep_catching_host_faults();
+  if (active_watch.exchange(&watch) == nullptr) keep_catching_host_faults();
 }
 
-Device* device_that_may_guard(PageRange pages) {
-  return pages.first < end_of_guarded && first_guarded < pages.end ? watched_device.load()
+HostWatch* watch_that_may_guard(PageRange pages) {
+  return pages.first < end_of_guarded && first_guarded < pages.end ? active_watch.load()
                                                                    : nullptr;
-}
-
-void after_host_access(Device& device, bool has_touched_flag) {
-  if (device.queue.is_giving_turns()) return;
-  if (!Device::caller.name.empty()) return device.watch.refresh();  // the call will do the rest
-  // A kernel may have been waiting for what the host has just done.
-  if (has_touched_flag && !Device::is_in_host_function) device.queue.pump();
-  device.return_to_host();
 }
 
 }  // namespace atomlab::sim

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <utility>
 
-#include "cudart/device.hpp"
+#include "host/threads.hpp"
 #include "host/faults.hpp"
 
 namespace atomlab::sim {
@@ -29,9 +29,9 @@ bool has_debugger() {
 
 }  // namespace
 
-HostWatch::HostWatch(Device& device)
-    : device_(device), unset_([&device](const Region& region, Word offset, Word size) {
-        device.simulator.note_copy({&region, offset}, {nullptr, 0}, size);
+HostWatch::HostWatch(const Device& device)
+    : device_(device), unset_([this](const Region& region, Word offset, Word size) {
+        device_.simulator.note_copy({&region, offset}, {nullptr, 0}, size);
       }) {
   device.pending.on_change = [this](Word page) { mark_stale({page, page + 1}); };
   guard_.on_unguarded = [this](PageRange pages) {
@@ -42,7 +42,7 @@ HostWatch::HostWatch(Device& device)
 
 void HostWatch::add(const Region& region) {
   static const bool is_debugged = has_debugger();  // it would stop at each first store
-  if (!can_watch_host || is_debugged || !device_.simulator.settings().check)
+  if (!can_watch_host() || is_debugged || !device_.simulator.settings().check)
     return device_.simulator.note_copy({&region, 0}, {nullptr, 0}, region.size);
   unset_.add(region);
   mark_stale(PageRange::around(region.base, region.size));
@@ -134,10 +134,10 @@ void HostWatch::refresh() {
       const PageRights rights = rights_to(page);
       while (alike.end < pages.end && rights_to(alike.end) == rights) ++alike.end;
       page = alike.end;
-      if (rights == PageRights::all || !can_watch_host) {
+      if (rights == PageRights::all || !can_watch_host()) {
         guard_.open(alike, PageRights::all);
       } else {
-        catch_host_faults(device_, alike);
+        catch_host_faults(*this, alike);
         guard_.set(alike, rights);
       }
     }
@@ -146,7 +146,7 @@ void HostWatch::refresh() {
 
 // While a page is open, another thread may write to it unseen.
 void HostWatch::open_for_host(PageRange pages, bool writes) {
-  if (writes && unset_.has_any(pages) && device_.has_other_threads())
+  if (writes && unset_.has_any(pages) && has_other_threads())
     unset_.note_write(pages.address(), pages.bytes());
   guard_.open(pages, rights_for(writes));
   mark_stale(pages);
@@ -181,7 +181,7 @@ bool HostWatch::check(Word address, Word size, bool writes, const Trace& trace) 
 
 bool HostWatch::on_range(Word address, Word size, bool writes, const Trace& trace) {
   if (writes) count_as_written(address, size);
-  if (const Region* region = device_.region_at(std::bit_cast<const void*>(address));
+  if (const Region* region = device_.simulator.region_at(address);
       !writes && region != nullptr && region->holds(address, size)) {
     device_.simulator.note_copy({}, {region, address - region->base}, size);
   }

@@ -6,21 +6,32 @@
 // so the cost follows what is touched and not what is pending.
 #pragma once
 
+#include <mutex>
 #include <set>
 
-#include "checks/streams/footprint.hpp"
+#include "checks/streams/pending.hpp"
+#include "runs/simulator.hpp"
 #include "host/instruction.hpp"
 #include "host/page_guard.hpp"
 #include "host/unset_pages.hpp"
 
 namespace atomlab::sim {
 
-struct Device;
-
 class HostWatch {
  public:
   using Trace = std::function<HostTrace()>;
-  explicit HostWatch(Device& device);
+  // The device whose memory is watched.
+  struct Device {
+    Simulator& simulator;
+    WorkQueue& queue;
+    PendingWork& pending;
+    std::recursive_mutex& mutex;
+    // Is called when the host has made an access, inside or outside a call of the runtime.
+    void (*after_access)(bool has_touched_flag);
+  };
+
+  explicit HostWatch(const Device& device);
+  const Device& device() const { return device_; }
 
   void add(const Region& region);  // new managed or pinned memory
   void forget(const Region& region);
@@ -61,7 +72,7 @@ class HostWatch {
   void check_read(Word address, const HostInstruction& instruction);
   PageRights rights_to(Word page);
 
-  Device& device_;
+  Device device_;
   PageGuard guard_;
   UnsetPages unset_;
   std::vector<PageRange> stale_;

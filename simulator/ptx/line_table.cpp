@@ -2,7 +2,7 @@
 
 #include <climits>
 
-#include "types/library_files.hpp"
+#include "sim/library_files.hpp"
 
 namespace atomlab::sim {
 

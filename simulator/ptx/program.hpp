@@ -11,7 +11,7 @@
 
 #include "ptx/instruction.hpp"
 #include "sim/device_model.hpp"
-#include "types/source_line.hpp"
+#include "sim/source_line.hpp"
 
 namespace atomlab::sim {
 

@@ -26,11 +26,6 @@ class Phrases {
   std::string cell() const { return name_of(found_.cell.value()); }
   std::string operation() const { return name_of(sites_.at(0).what); }
   bool is_across_blocks() const { return found_.farthest == Apart::in_grid; }  // no barrier helps
-  bool is_one_store() const {
-    const Site &a = sites_.at(0), &b = sites_.at(1);
-    return a.what.access == AccessKind::store && b.what.access == AccessKind::store &&
-           a.line == b.line && a.file == b.file;
-  }
 
   const char* barrier() const {
     if (is_across_blocks() && found_.cell && found_.cell->space == Space::shared)
@@ -40,31 +35,28 @@ class Phrases {
     return barriers.at(warp_block_or_grid(found_.farthest));
   }
 
-  Advice race(const char* lesson, const std::string& why, const std::string& fix) const {
-    return {race_message(sites_, found_), why, fix, lesson};
+  Advice race(const std::string& why, const std::string& fix) const {
+    return {race_message(sites_, found_), why, fix};
   }
-  Advice race(const char* lesson, const std::string& fix) const {
-    return race(lesson, why_unordered() + about_volatile(), fix);
+  Advice race(const std::string& fix) const {
+    return race(why_unordered() + about_volatile(), fix);
   }
-  Advice unordered_guard(const char* lesson, const char* fix) const {
-    if (link_) return race(lesson, what_is_lacking(*link_) + about_volatile(), how_to_mend(*link_));
-    return race(lesson,
-                why_unordered() +
+  Advice unordered_guard(const char* fix) const {
+    if (link_) return race(what_is_lacking(*link_) + about_volatile(), how_to_mend(*link_));
+    return race(why_unordered() +
                     " If an atomic is meant to order them: a relaxed one, as atomicCAS and "
                     "atomicAdd are, orders nothing.",
                 fix);
   }
-  Advice split_update(const char* lesson, const char* one_step) const {
-    return race(lesson,
-                fmt::format("{} If a thread only needs another's result, put {} between them.",
+  Advice split_update(const char* one_step) const {
+    return race(fmt::format("{} If a thread only needs another's result, put {} between them.",
                             one_step, barrier()));
   }
   std::string barrier_or_slots() const {
     return fmt::format("Put {} between the two, or give each thread a slot of its own.", barrier());
   }
 
-  Advice poll(const char* lesson, const std::string& why = all_wait,
-              const char* fix = check_the_writer) const {
+  Advice poll(const std::string& why = all_wait, const char* fix = check_the_writer) const {
     std::string subject = found_.cell ? "several values in " + found_.cell->region : "a value";
     if (found_.cell && found_.value)
       subject = fmt::format("{} (now {})", cell(), name_of(*found_.value));
@@ -73,7 +65,7 @@ class Phrases {
         fmt::format("{} in a loop that polls {}, which no running thread will change",
                     gave_up ? "runs out of tries" : "stuck", subject),
         why + (gave_up ? " That is harmless only if the code after the loop allows for it." : ""),
-        fix, lesson};
+        fix};
   }
 
   std::string byte() const {
@@ -84,8 +76,7 @@ class Phrases {
   }
   Advice overrun(const std::string& where, const char* fix = test_the_index) const {
     return {operation() + " " + where,
-            "A GPU often lets a small overrun pass, and corrupts whatever lies next to it.", fix,
-            "atomic_append"};
+            "A GPU often lets a small overrun pass, and corrupts whatever lies next to it.", fix};
   }
   Advice unshared(const char* memory) const {
     return {operation() + " on " + memory,
@@ -135,10 +126,10 @@ Advice advice_for_cause(const Finding& finding) {
   const Phrases say(finding);
   switch (found.cause) {
     case Cause::mixed_size_atomics:
-      return say.race("add_sub_warp",
-                      "Atomics of different sizes on the same bytes are a data race, for which the "
-                      "memory model promises no order.",
-                      "Access the variable with one size of atomic.");
+      return say.race(
+          "Atomics of different sizes on the same bytes are a data race, for which the "
+          "memory model promises no order.",
+          "Access the variable with one size of atomic.");
     case Cause::copy_not_awaited:
     case Cause::copy_source_changed:
     case Cause::copies_overlap:
@@ -168,55 +159,50 @@ Advice advice_for_cause(const Finding& finding) {
     case Cause::block_scope_across_blocks:
       if (finding.sites.at(0).what.scope != Scope::block &&
           finding.sites.at(1).what.scope != Scope::block) {
-        return say.race("publish",
-                        "An atomic of cluster scope is atomic only within its cluster, and these "
-                        "threads are in different ones.",
-                        "Use device scope on both sides.");
+        return say.race(
+            "An atomic of cluster scope is atomic only within its cluster, and these "
+            "threads are in different ones.",
+            "Use device scope on both sides.");
       }
-      return say.race("publish",
-                      "A block-scoped atomic is atomic only among its own block's threads, and "
-                      "these are in different blocks.",
-                      "Use device scope on both sides: atomicAdd, not atomicAdd_block, or "
-                      "cuda::thread_scope_device.");
+      return say.race(
+          "A block-scoped atomic is atomic only among its own block's threads, and "
+          "these are in different blocks.",
+          "Use device scope on both sides: atomicAdd, not atomicAdd_block, or "
+          "cuda::thread_scope_device.");
     case Cause::volatile_update:
       return say.race(
-          "racy_divide",
           "volatile does not join a read and a write, so another thread can write between them. "
           "Make them one step: atomicExch, atomicMax, atomicCAS or one of their kin.");
     case Cause::plain_wait:
-      return say.race("spin_wait",
-                      "Wait with cuda::atomic_ref::load, and write with an atomic too.");
+      return say.race("Wait with cuda::atomic_ref::load, and write with an atomic too.");
     case Cause::store_beside_atomic:
       if (say.is_across_blocks() && found.cell.value().space == Space::shared) {
-        return say.race("",
-                        "Another block of the cluster may get here before this one has set its "
-                        "shared memory. Put cluster.sync() between the two.");
+        return say.race(
+            "Another block of the cluster may get here before this one has set its "
+            "shared memory. Put cluster.sync() between the two.");
       }
       return say.race(
-          "atomic_append",
           std::string("A plain store must not run at the same time as an atomic on the same "
                       "variable. Initialise before the launch") +
-              (say.is_across_blocks() ? ", from the host or in an earlier kernel."
-                                      : ", or before a __syncthreads() that both threads pass."));
+          (say.is_across_blocks() ? ", from the host or in an earlier kernel."
+                                  : ", or before a __syncthreads() that both threads pass."));
     case Cause::check_then_store:
-      return say.race("min_max",
-                      "Another thread can write between the test and the store. Make them one "
-                      "step: atomicMin, atomicMax or a CAS loop.");
+      return say.race(
+          "Another thread can write between the test and the store. Make them one "
+          "step: atomicMin, atomicMax or a CAS loop.");
     case Cause::check_then_claim:
       return say.race(
-          "racy_divide",
           "The check and the claim are two steps, so several threads can pass the check "
           "before any of them writes.",
           "Claim in one step: if (atomicCAS(&x, unclaimed, mine) == unclaimed). Only "
           "the thread that gets the old value back has won.");
     case Cause::skips_lock:
-      return say.race("locks",
-                      "One thread holds a lock here, and the other does not. A lock keeps out only "
-                      "those that take it.",
-                      "Take the same lock around both accesses.");
+      return say.race(
+          "One thread holds a lock here, and the other does not. A lock keeps out only "
+          "those that take it.",
+          "Take the same lock around both accesses.");
     case Cause::passes_claim:
       return say.race(
-          "hash_table",
           "One thread won a claim with an atomic. The other saw that it was taken, and went on. An "
           "atomic covers only its own word, so the winner may not have finished with this data.",
           "If the claim is for a slot, put the data in the claimed word, or let the winner raise a "
@@ -224,34 +210,30 @@ Advice advice_for_cause(const Finding& finding) {
           "the data only after taking it.");
     case Cause::read_only_cache:
       return say.race(
-          "publish",
           "This load goes through the read-only cache, which need not see what this "
           "kernel has written. No fence or barrier changes that.",
           "Use __ldg, or const with __restrict__, only for data that stays the same for "
           "the whole kernel. Read this with an ordinary load.");
     case Cause::read_then_atomic:
-      return say.race("racy_divide",
-                      "The read and the atomic are two steps, and another update can fall between "
-                      "them. Do it all in one atomic, or in a CAS loop.");
+      return say.race(
+          "The read and the atomic are two steps, and another update can fall between "
+          "them. Do it all in one atomic, or in a CAS loop.");
     case Cause::read_beside_atomic:
-      return say.race("spin_wait",
-                      "To watch what another thread is changing, read with cuda::atomic_ref::load. "
-                      "The compiler may move a plain read out of a loop.");
+      return say.race(
+          "To watch what another thread is changing, read with cuda::atomic_ref::load. "
+          "The compiler may move a plain read out of a loop.");
     case Cause::read_back_atomic:
       return say.race(
-          "inc_rollover",
           std::string("Use the value that the atomic returns. For the final value, read ") +
-              (!say.is_across_blocks() ? "after a __syncthreads(), or after the kernel has ended."
-               : found.cell.value().space == Space::shared ? "after a cluster.sync()."
-                                                           : "after the kernel has ended."));
+          (!say.is_across_blocks() ? "after a __syncthreads(), or after the kernel has ended."
+           : found.cell.value().space == Space::shared ? "after a cluster.sync()."
+                                                       : "after the kernel has ended."));
     case Cause::unordered_lock:
       return say.unordered_guard(
-          "locks",
           "Acquire when locking and release when unlocking, or put one __threadfence() just after "
           "taking the lock, and another just before freeing it.");
     case Cause::unordered_flag:
       return say.unordered_guard(
-          "publish",
           "Release on the atomic after the first access and acquire on the one before the second, "
           "or put __threadfence() on both sides, at a scope that covers both threads.");
     case Cause::unordered_atomics:
@@ -259,41 +241,37 @@ Advice advice_for_cause(const Finding& finding) {
           fmt::format("nothing orders the write and the read of {}", say.cell()),
           "Both are atomic, so this is no data race, but the read may still get an older value. " +
               what_is_lacking(finding.link.value()),
-          how_to_mend(finding.link.value()), finding.link.value().is_lock ? "locks" : "publish"};
+          how_to_mend(finding.link.value())};
     case Cause::split_addition:
       return say.split_update(
-          "lost_update", "Make the load, the addition and the store one step, with atomicAdd.");
+          "Make the load, the addition and the store one step, with atomicAdd.");
     case Cause::split_update:
-      return say.split_update("racy_divide",
-                              "Make the load and the store one step: use an atomic if one does "
-                              "this update, and a CAS loop if none does.");
+      return say.split_update(
+          "Make the load and the store one step: use an atomic if one does "
+          "this update, and a CAS loop if none does.");
     case Cause::update_without_barrier:
-      return say.race("racy_divide",
-                      say.barrier_or_slots() + " If threads update one variable, use an atomic.");
+      return say.race(say.barrier_or_slots() + " If threads update one variable, use an atomic.");
     case Cause::missing_barrier:
-      if (say.is_one_store()) {
-        return say.race("atomic_append",
-                        fmt::format("Two threads worked out the same address. Check the index, so "
-                                    "that each has a slot of its own, or let only one thread "
-                                    "store. If they are meant to take turns, put {} between them.",
-                                    say.barrier()));
+      if (is_one_store(finding.sites)) {
+        return say.race(
+            fmt::format("Two threads worked out the same address. Check the index, so "
+                        "that each has a slot of its own, or let only one thread "
+                        "store. If they are meant to take turns, put {} between them.",
+                        say.barrier()));
       }
-      return say.race(found.cell.value().space == Space::shared ? "barriers" : "racy_divide",
-                      say.barrier_or_slots());
+      return say.race(say.barrier_or_slots());
     case Cause::plain_cas_seed:
       return {fmt::format("a plain read of {} seeds a CAS loop", say.cell()),
               "It races with other threads' atomics. The CAS catches a stale guess, so this works "
               "in practice, but it is formally undefined.",
               "Include <cuda/atomic>, and take the first guess with cuda::atomic_ref<T, "
-              "cuda::thread_scope_device>(x).load(cuda::memory_order_relaxed).",
-              "racy_divide"};
+              "cuda::thread_scope_device>(x).load(cuda::memory_order_relaxed)."};
     case Cause::volatile_for_atomic:
       return {"volatile stands in for an atomic on " + say.cell(),
               "volatile makes the access happen, which often works. But in CUDA C++ it is not "
               "atomic, so this is a data race, and it orders no other access.",
               "Use cuda::atomic_ref's load and store, with acquire and release if they announce "
-              "other data.",
-              "spin_wait"};
+              "other data."};
     case Cause::volatile_without_acquire: {
       const std::optional<Link>& link = finding.link;
       return {"volatile stands in for the reader's fence on " + say.cell(),
@@ -301,43 +279,40 @@ Advice advice_for_cause(const Finding& finding) {
                     : "The writer releases it, but the reader does not acquire.") +
                   " A volatile read works in practice here, but CUDA does not promise it.",
               link ? how_to_mend(*link)
-                   : "Put __threadfence() just after the atomic that says that the data is ready.",
-              link && link->is_lock ? "locks" : "publish"};
+                   : "Put __threadfence() just after the atomic that says that the data is ready."};
     }
     case Cause::plain_filter:
       return {fmt::format("a plain read of {} filters an atomic", say.cell()),
               "It races with other threads' atomics. The atomic decides again, so this works in "
               "practice, but it is formally undefined.",
               "Include <cuda/atomic>, and read with cuda::atomic_ref<T, "
-              "cuda::thread_scope_device>(x).load(cuda::memory_order_relaxed).",
-              "min_max"};
+              "cuda::thread_scope_device>(x).load(cuda::memory_order_relaxed)."};
     case Cause::equal_stores:
       return {"threads store the same value to " + say.cell(),
               "Nothing reads it meanwhile, so this works in practice, but stores of equal values "
               "are a data race too.",
-              "Let one thread store it, or store it with a relaxed atomic.", "atomic_append"};
+              "Let one thread store it, or store it with a relaxed atomic."};
 
     case Cause::read_once:
       return {"stuck in a loop that waits on a value that it read only once",
               "A plain read lets the compiler assume that no other thread writes the value, so it "
               "moved the read out of the loop.",
-              "Read with cuda::atomic_ref::load, and write with an atomic too.", "spin_wait"};
+              "Read with cuda::atomic_ref::load, and write with an atomic too."};
     case Cause::nothing_changes:
       return {"stuck in a loop in which nothing changes",
               "Its condition depends on nothing that the loop reads or writes.",
               "Check the loop's condition, and its step."};
-    case Cause::never_signalled: return say.poll("spin_wait");
-    case Cause::never_unlocked: return say.poll("locks");
+    case Cause::never_signalled: return say.poll();
+    case Cause::never_unlocked: return say.poll();
     case Cause::lock_order:
       return say.poll(
-          "locks",
           "This thread already holds another lock. If two threads each hold the lock "
           "that the other waits for, neither can go on.",
           "Take locks in one order everywhere, such as the lower address first, and free "
           "each on every path.");
     case Cause::compares_nan:
       return say.poll(
-          "min_max", Phrases::all_wait,
+          Phrases::all_wait,
           "This loop compares floats, and a NaN never equals itself. Compare their bits.");
     case Cause::goes_round:
       return {"stuck in a loop that keeps coming back to the same state",
@@ -347,7 +322,6 @@ Advice advice_for_cause(const Finding& finding) {
               "the table may be full."};
     case Cause::blocks_not_started:
       return say.poll(
-          "locks",
           fmt::format("Some blocks have not started ({} of them), and CUDA does not promise that "
                       "they will until these end.",
                       found.blocks_not_started),
@@ -358,33 +332,30 @@ Advice advice_for_cause(const Finding& finding) {
       return {"threads of one block wait at different __syncthreads() calls",
               "A barrier in conditional code is defined only if the whole block takes the same "
               "branch.",
-              "Move the barrier out of the branch, and keep the condition around the work alone.",
-              "barriers"};
+              "Move the barrier out of the branch, and keep the condition around the work alone."};
     case Cause::passes_barrier_by:
       return {
           "some of a block's threads go round this barrier, while the others wait at it",
           "A barrier in conditional code is defined only if the whole block takes the same "
           "branch. This one opens only because the threads that skip it exit in the end.",
           "Move the barrier out of the branch, and keep the condition around the work alone. In "
-          "a loop, give every thread the same number of rounds.",
-          "barriers"};
+          "a loop, give every thread the same number of rounds."};
     case Cause::barrier_deadlock:
       return {"deadlock: threads wait for others that never arrive",
               "A barrier or a _sync function waits for every thread that it names and that has not "
               "exited. Some of those are waiting somewhere else.",
-              "Let all the named threads reach the same call, with the same mask.", "barriers"};
+              "Let all the named threads reach the same call, with the same mask."};
     case Cause::lane_not_in_mask:
       return {"a lane calls a _sync function with a mask that leaves it out",
               "Every lane that makes the call must be in its mask.",
-              "Build the mask with __ballot_sync before the branch.", "barriers"};
+              "Build the mask with __ballot_sync before the branch."};
 
     case Cause::left_before_barrier:
       return {fmt::format("{} is read after the thread that fills it has left", say.cell()),
               "That thread returned before a barrier, and the others went on without it. Its slot "
               "still holds a value from an earlier round.",
               "Keep every thread to the last barrier. Let one with no work store a neutral value, "
-              "such as 0 for a sum.",
-              "barriers"};
+              "such as 0 for a sum."};
 
     case Cause::too_wide:
       return {fmt::format("{}-byte {} {}", finding.sites.at(0).what.bytes, say.operation(),
@@ -462,6 +433,12 @@ std::string race_message(const std::vector<Site>& sites, const Diagnosis& diagno
   };
   return fmt::format("data race on {}: {} and {}", name_of(diagnosis.cell.value()), side(0),
                      side(1));
+}
+
+bool is_one_store(const std::vector<Site>& sites) {
+  const Site &a = sites.at(0), &b = sites.at(1);
+  return a.what.access == AccessKind::store && b.what.access == AccessKind::store &&
+         a.line == b.line && a.file == b.file;
 }
 
 Advice advise(const Finding& finding) {

@@ -11,13 +11,17 @@ struct Advice {
   std::string message;
   std::string why;
   std::string fix;
-  std::string lesson;
 };
 
 // Names the cell and the two accesses.
 std::string race_message(const std::vector<Site>& sites, const Diagnosis& diagnosis);
 
-// Reads only the finding's diagnosis, its kernel, its count, and the typed members of its sites.
+// Whether both sides of a race are the same store.
+bool is_one_store(const std::vector<Site>& sites);
+
 Advice advise(const Finding& finding);
+
+// The lesson that explains it, or "". The course defines this, in samples/lesson_for.cpp.
+const char* lesson_for(const Finding& finding);
 
 }  // namespace atomlab::sim

@@ -40,8 +40,7 @@ Advice advise_on_proxy(const Finding& finding) {
           fmt::format("Put fence.proxy.async.{} after the store, in the thread that makes it, and "
                       "before any barrier that leads to the copy. In C++ that is "
                       "cuda::ptx::fence_proxy_async(cuda::ptx::space_{}).",
-                      is_shared ? "shared::cta" : "global", is_shared ? "shared" : "global"),
-          "barriers"};
+                      is_shared ? "shared::cta" : "global", is_shared ? "shared" : "global")};
 }
 
 Advice advise_on_mbarrier(const Finding& finding) {
@@ -51,28 +50,26 @@ Advice advise_on_mbarrier(const Finding& finding) {
   const std::string use = fmt::format("{} on {}", name_of(what), name_of(cell));
   if (cell.space != Space::shared) {
     return {use + ", which is not in shared memory", "An mbarrier can live nowhere else.",
-            "Declare it __shared__.", "barriers"};
+            "Declare it __shared__."};
   }
   if (!mbarrier::is_valid(state)) {
     return {use + ", which holds no mbarrier",
             "An mbarrier exists only from its mbarrier.init to its mbarrier.inval.",
             "Initialise it in one thread, and put __syncthreads() between that and its first use, "
             "or cluster.sync() if other blocks use it. Invalidate it only after its last use, with "
-            "such a barrier between.",
-            "barriers"};
+            "such a barrier between."};
   }
   if (what.mnemonic.ends_with("noComplete")) {
     return {use + " makes the last arrival of a phase",
             "An arrival with .noComplete promises that it will not end the phase.",
-            "Make the arrival that can be the last without .noComplete.", "barriers"};
+            "Make the arrival that can be the last without .noComplete."};
   }
   return {fmt::format("{} makes more arrivals than the {} that its phase still awaits", use,
                       mbarrier::pending(state)),
           "The count of pending arrivals cannot go below zero. A phase that awaits only bytes is "
           "not over yet, so an arrival then does not count for the next one.",
           "Initialise the mbarrier with the number of arrivals in one phase, and wait for each "
-          "phase before arriving for the next.",
-          "barriers"};
+          "phase before arriving for the next."};
 }
 
 }  // namespace
@@ -95,7 +92,7 @@ Advice advise_on_copies(const Finding& finding) {
     return {message,
             "The copy may read its source at any time until it has been waited for, so it can get "
             "the old value or the new.",
-            "Change the source only after the wait. " + wait, "barriers"};
+            "Change the source only after the wait. " + wait};
   }
   if (cause == Cause::copies_overlap) {
     return {
@@ -103,12 +100,11 @@ Advice advise_on_copies(const Finding& finding) {
         "Two copies to the same bytes are in flight. They may arrive in either order, even if "
         "one thread began both.",
         "Give each copy a slot of its own, or wait for the first before beginning the second. " +
-            wait,
-        "barriers"};
+            wait};
   }
   return {message,
           "The copy runs on after its call has returned. __syncthreads() does not wait for it.",
-          wait, "barriers"};
+          wait};
 }
 
 }  // namespace atomlab::sim

@@ -1,12 +1,14 @@
-#include "report/exchange.hpp"
+#include "sim/exchange.hpp"
 
 #include <concepts>
+#include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <tuple>
-#include <type_traits>
 
 namespace atomlab::sim {
 namespace {
+
+using Json = nlohmann::json;
 
 // The binding does not compile unless it names as many members as the type has.
 #define ATOMLAB_MEMBERS(Struct, ...)                      \
@@ -27,21 +29,19 @@ ATOMLAB_MEMBERS(Diagnosis, cause, kernel_went_on, in_library, cell, value, farth
                 blocks_not_started, quoted, use)
 ATOMLAB_MEMBERS(StreamName, kind, number)
 ATOMLAB_MEMBERS(Agent, kind, name, stream, in_graph)
-ATOMLAB_MEMBERS(Site, file, line, access, thread, what, who, agent)
-ATOMLAB_MEMBERS(Finding, kind, severity, kernel, message, why, fix, lesson, sites, count, diagnosis,
-                link, calls, use, replay, flags)
+ATOMLAB_MEMBERS(Site, file, line, what, who, agent)
+ATOMLAB_MEMBERS(Finding, kernel, sites, count, diagnosis, link, calls, use, replay)
 ATOMLAB_MEMBERS(Link, signal, wait, cell, writer, reader, is_lock)
 ATOMLAB_MEMBERS(Replay, launch, schedule, rerun)
-ATOMLAB_MEMBERS(Staleness, missed, link, is_polled, through_read_only_cache, why)
+ATOMLAB_MEMBERS(Staleness, missed, link, is_polled, through_read_only_cache)
 ATOMLAB_MEMBERS(RerunCounts, launches, runs)
 ATOMLAB_MEMBERS(Touch, cell, before, after)
-ATOMLAB_MEMBERS(TraceLane, lane, cell, before, after, touch, newest, missed, failed)
-ATOMLAB_MEMBERS(TraceStep, step, folded_before, launch, kernel, block, warp, file, line, access,
-                operation, lanes, what, blocks, stale, follows_unseen_change)
-ATOMLAB_MEMBERS(ExploredOutcome, schedule, ending, memory, output, replay, end, changes,
-                cells_changed)
-ATOMLAB_MEMBERS(Exploration, launch, kernel, complete, reason, states, outcomes, threads, limit,
-                allowed, graph, graph_limit)
+ATOMLAB_MEMBERS(TraceLane, lane, touch, newest, failed, is_lost)
+ATOMLAB_MEMBERS(TraceStep, step, folded_before, launch, kernel, block, warp, file, line, lanes,
+                what, blocks, stale, follows_unseen_change)
+ATOMLAB_MEMBERS(ExploredOutcome, output, replay, end, changes, cells_changed)
+ATOMLAB_MEMBERS(Exploration, launch, kernel, complete, states, outcomes, threads, limit, allowed,
+                graph, graph_limit)
 ATOMLAB_MEMBERS(StateGraph::Place, file, line, what)
 ATOMLAB_MEMBERS(StateGraph::Thread, pose, place)
 ATOMLAB_MEMBERS(StateGraph::Event, thread, place, cell, before, after, failed, is_stale, operands)
@@ -54,7 +54,7 @@ ATOMLAB_MEMBERS(FailedCall, name, error, job, mistake)
 ATOMLAB_MEMBERS(Refusal, reason, limit)
 ATOMLAB_MEMBERS(LaunchProgress, launch, kernel, blocks, blocks_ended)
 ATOMLAB_MEMBERS(Record, counts, findings, trace, exploration, suppressed, unread_sources,
-                failed_calls, refusal, refused, reruns, unchecked_launches, unfinished)
+                failed_calls, refused, reruns, unchecked_launches, unfinished)
 ATOMLAB_MEMBERS(Turn, thread, back, is_fence)
 ATOMLAB_MEMBERS(Schedule, kind, seed, weak, turns, room)
 ATOMLAB_MEMBERS(Settings, schedule, check, checks_atomic_data, trace, explore, launch, rerun_steps,
@@ -64,124 +64,52 @@ ATOMLAB_MEMBERS(Settings, schedule, check, checks_atomic_data, trace, explore, l
 ATOMLAB_MEMBERS(CheckRequest, settings, sources)
 #undef ATOMLAB_MEMBERS
 
-// Numbers take seven bits to a byte, because a long trace is mostly small ones.
-class ExchangeWriter {
- public:
-  template <class T>
-  void put(const T& value) {
-    if constexpr (std::is_scalar_v<T>) {
-      auto number = static_cast<std::uint64_t>(value);
-      for (; number >= 0x80; number >>= 7) bytes += static_cast<char>(number | 0x80);
-      bytes += static_cast<char>(number);
-    } else if constexpr (requires { value.size(); }) {
-      put(value.size());
-      for (const auto& item : value) put(item);
-    } else {
-      std::apply([this](const auto&... member) { (this->put(member), ...); }, members_of(value));
-    }
-  }
-  void put(const std::string& text) {
-    put(text.size());
-    bytes += text;
-  }
-  template <class T>
-  void put(const std::optional<T>& value) {
-    put(value.has_value());
-    if (value) put(*value);
-  }
-  void put(const Sources::Files::value_type& file) {
-    put(file.first);
-    put(file.second);
-  }
+template <class T>
+concept Listed = requires(T whole) { members_of(whole); };
 
-  std::string bytes;
-};
+void put_member(Json& list, const auto& member) { list.emplace_back(member); }
+template <class T>
+void put_member(Json& list, const std::optional<T>& member) {
+  list.push_back(member ? Json(*member) : Json());
+}
 
-class ExchangeReader {
- public:
-  explicit ExchangeReader(std::string_view bytes) : rest_(bytes) {}
-
-  template <class T>
-  T whole() {
-    T value;
-    get(value);
-    require(rest_.empty());
-    return value;
-  }
-
- private:
-  static void require(bool holds) {
-    if (!holds) throw std::runtime_error("the data to or from the simulated program is damaged");
-  }
-  std::uint64_t number() {
-    std::uint64_t value = 0;
-    for (unsigned shift = 0;; shift += 7) {
-      require(!rest_.empty() && shift < 64);
-      const auto byte = static_cast<unsigned char>(rest_.front());
-      rest_.remove_prefix(1);
-      value |= std::uint64_t{byte & 0x7FU} << shift;
-      if (byte < 0x80) return value;
-    }
-  }
-  std::size_t count() {
-    const std::uint64_t items = number();
-    require(items <= rest_.size());
-    return items;
-  }
-
-  template <class T>
-  void get(T& value) {
-    if constexpr (std::is_scalar_v<T>) {
-      value = static_cast<T>(number());
-    } else {
-      std::apply([this](auto&... member) { (this->get(member), ...); }, members_of(value));
-    }
-  }
-  void get(std::string& text) {
-    const std::size_t size = count();
-    text = rest_.substr(0, size);
-    rest_.remove_prefix(size);
-  }
-  template <class T>
-  void get(std::optional<T>& value) {
-    if (number() != 0) get(value.emplace());
-  }
-  template <class T, std::size_t Size>
-  void get(std::array<T, Size>& items) {
-    require(number() == Size);
-    for (T& item : items) get(item);
-  }
-  template <class T>
-  void get(std::vector<T>& items) {
-    for (std::size_t left = count(); left > 0; --left) get(items.emplace_back());
-  }
-  void get(Sources::Files& files) {
-    for (std::size_t left = count(); left > 0; --left) {
-      std::string name;
-      get(name);
-      get(files[name]);
-    }
-  }
-
-  std::string_view rest_;
-};
+void get_member(const Json& value, auto& member) { value.get_to(member); }
+template <class T>
+void get_member(const Json& value, std::optional<T>& member) {
+  if (!value.is_null()) value.get_to(member.emplace());
+}
 
 template <class T>
-std::string encoded(const T& value) {
-  ExchangeWriter writer;
-  writer.put(value);
-  return std::move(writer.bytes);
+T decoded(std::string_view bytes) {
+  try {
+    return Json::from_msgpack(bytes).get<T>();
+  } catch (const Json::exception&) {
+    throw std::runtime_error("the data to or from the simulated program is damaged");
+  }
+}
+
+std::string encoded(const Json& value) {
+  std::string bytes;
+  Json::to_msgpack(value, bytes);
+  return bytes;
 }
 
 }  // namespace
 
-std::string encode(const CheckRequest& request) { return encoded(request); }
-std::string encode(const Record& record) { return encoded(record); }
-
-CheckRequest decode_request(std::string_view bytes) {
-  return ExchangeReader(bytes).whole<CheckRequest>();
+template <Listed T>
+void to_json(Json& list, const T& whole) {
+  std::apply([&](const auto&... member) { (put_member(list, member), ...); }, members_of(whole));
 }
 
-Record decode_record(std::string_view bytes) { return ExchangeReader(bytes).whole<Record>(); }
+template <Listed T>
+void from_json(const Json& list, T& whole) {
+  std::size_t n = 0;
+  std::apply([&](auto&... member) { (get_member(list.at(n++), member), ...); }, members_of(whole));
+}
+
+std::string encode(const CheckRequest& request) { return encoded(request); }
+std::string encode(const Record& record) { return encoded(record); }
+CheckRequest decode_request(std::string_view bytes) { return decoded<CheckRequest>(bytes); }
+Record decode_record(std::string_view bytes) { return decoded<Record>(bytes); }
 
 }  // namespace atomlab::sim

@@ -3,38 +3,33 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/json.hpp"
+#include "report/json_parts.hpp"
 #include "report/names.hpp"
 
 namespace atomlab::sim {
 namespace {
 
-using nlohmann::json;
+using Json = nlohmann::json;
 
-std::string spelled(const std::vector<Turn>& turns) {
-  const std::string name = Schedule{.kind = Schedule::replay, .turns = turns}.name();
-  return name.substr(name.find(':') + 1);
-}
-
-json event_json(const StateGraph::Event& event) {
-  if (!event.cell) return json::array({event.thread, event.place});
-  json all = json::array({event.thread, event.place, *event.cell, name_of(event.before),
+Json event_json(const StateGraph::Event& event) {
+  if (!event.cell) return Json::array({event.thread, event.place});
+  Json all = Json::array({event.thread, event.place, *event.cell, name_of(event.before),
                           name_of(event.after), int{event.failed}, int{event.is_stale}});
   for (const Value& operand : event.operands) all.push_back(name_of(operand));
   return all;
 }
 
-json state_json(const StateGraph::State& state) {
-  json threads = json::array(), memory = json::array(), moves = json::array();
-  for (const auto& [pose, place] : state.threads) threads.push_back(json::array({pose, place}));
+Json state_json(const StateGraph::State& state) {
+  Json threads = Json::array(), memory = Json::array(), moves = Json::array();
+  for (const auto& [pose, place] : state.threads) threads.push_back(Json::array({pose, place}));
   for (const Value& value : state.memory) memory.push_back(name_of(value));
   for (const StateGraph::Move& move : state.moves) {
-    json events = json::array();
+    Json events = Json::array();
     for (const StateGraph::Event& event : move.events) events.push_back(event_json(event));
     moves.push_back(
-        json::array({move.turns.at(0).thread, move.to, spelled(move.turns), std::move(events)}));
+        Json::array({move.turns.at(0).thread, move.to, name_of(move.turns), std::move(events)}));
   }
-  json all{
+  Json all{
       {"threads", std::move(threads)}, {"memory", std::move(memory)}, {"moves", std::move(moves)}};
   if (state.ending) all["ending"] = *state.ending;
   return all;
@@ -42,10 +37,10 @@ json state_json(const StateGraph::State& state) {
 
 }  // namespace
 
-void to_json(json& out, const StateGraph& graph) {
-  out = {{"weak", graph.is_weak}, {"opening", spelled(graph.opening)}};
+Json json_of(const StateGraph& graph) {
+  Json out = {{"weak", graph.is_weak}, {"opening", name_of(graph.opening)}};
   for (const char* list : {"threads", "cells", "places", "states", "endings"})
-    out[list] = json::array();
+    out[list] = Json::array();
   for (const ThreadPlace& thread : graph.threads) out["threads"].push_back(name_of(thread));
   for (const Cell& cell : graph.cells)
     out["cells"].push_back(name_in_grid(cell, graph.threads.back().block.number + 1));
@@ -60,9 +55,10 @@ void to_json(json& out, const StateGraph& graph) {
   for (const auto& [end, output, is_wrong, judgement] : graph.endings) {
     out["endings"].push_back({{"end", name_of(end)},
                               {"output", output},
-                              {"wrong", is_wrong ? json(*is_wrong) : json()},
+                              {"wrong", is_wrong ? Json(*is_wrong) : Json()},
                               {"judgement", judgement}});
   }
+  return out;
 }
 
 }  // namespace atomlab::sim

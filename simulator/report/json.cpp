@@ -1,6 +1,6 @@
-#include "report/json.hpp"
-
 #include <nlohmann/json.hpp>
+#include "report/json_parts.hpp"
+#include "report/links.hpp"
 
 #include "report/names.hpp"
 
@@ -17,20 +17,19 @@ void add_operation_keys(Json& json, const Operation& what) {
 }
 
 void add_cell_keys(Json& json, const Cell& cell) {
-  const std::optional<std::uint64_t> index = cell.index();
   json["region"] = cell.region;
   json["space"] = name_of(cell.space);
   json["offset"] = cell.offset;
   json["size"] = cell.size;
   json["is_element"] = cell.is_element;
-  json["index"] = index && cell.offset >= 0 ? Json(*index) : Json();
+  json["index"] = index_json(cell);
 }
 
 Json site_json(const Site& site) {
   Json json{{"file", site.file},
             {"line", site.line},
-            {"access", site.access},
-            {"thread", site.thread},
+            {"access", access_name(site.what)},
+            {"thread", who_made(site)},
             {"block_number", site.who.block.number},
             {"thread_number", site.who.thread.number},
             {"block_idx", site.who.block.coordinates},
@@ -46,93 +45,116 @@ Json site_json(const Site& site) {
   return json;
 }
 
-Json lane_json(const TraceLane& lane) {
-  Json json;
-  json["lane"] = lane.lane;
-  json["cell"] = lane.cell;
-  json["before"] = lane.before;
-  json["after"] = lane.after;
-  if (lane.touch) {
-    add_cell_keys(json, lane.touch->cell);
-    json["changed"] = lane.touch->before.bits != lane.touch->after.bits;
-    json["failed"] = lane.failed;
-  }
-  if (lane.newest) json["missed"] = lane.missed;
+Json lane_json(const TraceLane& lane, const TraceStep& step) {
+  Json json{{"lane", lane.lane}, {"cell", ""}, {"before", ""}, {"after", ""}};
+  if (!lane.touch) return json;
+  const auto& [cell, before, after] = *lane.touch;
+  json["cell"] = name_in_grid(cell, step.blocks);
+  json["before"] = name_of(before);
+  json["after"] = name_of(after);
+  add_cell_keys(json, cell);
+  json["changed"] = before.bits != after.bits;
+  json["failed"] = lane.failed;
+  if (lane.newest) json["missed"] = name_of(*lane.newest);
   return json;
 }
 
-}  // namespace
-
-void to_json(Json& json, const Finding& finding) {
+Json finding_json(const Explained& finding) {
   const Diagnosis& found = finding.diagnosis;
-  json = {{"kind", finding.kind},
-          {"severity", finding.severity},
-          {"kernel", finding.kernel},
-          {"message", finding.message},
-          {"why", finding.why},
-          {"fix", finding.fix},
-          {"lesson", finding.lesson},
-          {"count", finding.count},
-          {"cause", traits_of(found.cause).name},
-          {"kernel_went_on", found.kernel_went_on},
-          {"replay", finding.flags},
-          {"in_first_run", !finding.replay},
-          {"cell", nullptr},
-          {"sites", Json::array()}};
+  Json json = {{"kind", name_of(found.kind())},
+               {"severity", name_of(found.severity())},
+               {"kernel", finding.kernel},
+               {"message", finding.message},
+               {"why", finding.why},
+               {"fix", finding.fix},
+               {"lesson", finding.lesson},
+               {"count", finding.count},
+               {"cause", traits_of(found.cause).name},
+               {"kernel_went_on", found.kernel_went_on},
+               {"replay", finding.flags},
+               {"in_first_run", !finding.replay},
+               {"cell", nullptr},
+               {"sites", Json::array()}};
   if (found.cell) add_cell_keys(json["cell"], *found.cell);
-  Finding::for_each_site(finding, [&](const Site& site, const char* role) {
-    json["sites"].emplace_back(site_json(site))["role"] = role;
+  Finding::for_each_site(finding, [&](const Site& site, Finding::Role role) {
+    json["sites"].emplace_back(site_json(site))["role"] =
+        std::array{"access", "signal", "wait", "call", "use"}.at(std::size_t(role));
   });
   if (finding.link) {
     json["link"] = {{"writer_lacks", name_of(finding.link->writer)},
                     {"reader_lacks", name_of(finding.link->reader)}};
     add_cell_keys(json["link"]["cell"], finding.link->cell);
   }
+  return json;
 }
 
-void to_json(Json& json, const TraceStep& step) {
-  json = {{"step", step.step},
-          {"folded_before", step.folded_before},
-          {"follows_unseen_change", step.follows_unseen_change},
-          {"launch", step.launch},
-          {"kernel", step.kernel},
-          {"block", step.block},
-          {"warp", step.warp},
-          {"file", step.file},
-          {"line", step.line},
-          {"access", step.access},
-          {"operation", step.operation},
-          {"short_operation", short_name_of(step.what)}};
+}  // namespace
+
+Json index_json(const Cell& cell) {
+  const std::optional<std::uint64_t> index = cell.index();
+  return index && cell.offset >= 0 ? Json(*index) : Json();
+}
+
+Json json_of(const std::vector<Explained>& findings) {
+  Json all = Json::array();
+  for (const Explained& finding : findings) all.push_back(finding_json(finding));
+  return all;
+}
+
+Json json_without_lanes(const TraceStep& step) {
+  Json json = {{"step", step.step},
+               {"folded_before", step.folded_before},
+               {"follows_unseen_change", step.follows_unseen_change},
+               {"launch", step.launch},
+               {"kernel", step.kernel},
+               {"block", step.block},
+               {"warp", step.warp},
+               {"file", step.file},
+               {"line", step.line},
+               {"access", access_name(step.what)},
+               {"operation", name_of(step.what)},
+               {"short_operation", short_name_of(step.what)}};
   add_operation_keys(json, step.what);
   if (step.stale)
-    json["stale"] = {{"why", step.stale->why}, {"missed", site_json(step.stale->missed)}};
-  Json& lanes = json["lanes"] = Json::array();
-  for (const TraceLane& lane : step.lanes) lanes.push_back(lane_json(lane));
+    json["stale"] = {{"why", why_stale(step)}, {"missed", site_json(step.stale->missed)}};
+  return json;
 }
 
-void to_json(Json& json, const Exploration& exploration) {
-  json = {{"launch", exploration.launch},     {"kernel", exploration.kernel},
-          {"complete", exploration.complete}, {"reason", exploration.reason},
-          {"states", exploration.states},     {"outcomes", Json::array()}};
-  if (exploration.graph) json["graph"] = *exploration.graph;
+Json json_of(const std::vector<TraceStep>& trace) {
+  Json steps = Json::array();
+  for (const TraceStep& step : trace) {
+    Json& lanes = steps.emplace_back(json_without_lanes(step))["lanes"];
+    for (const TraceLane& lane : step.lanes) lanes.push_back(lane_json(lane, step));
+  }
+  return steps;
+}
+
+Json json_of(const Exploration& exploration) {
+  Json json{{"launch", exploration.launch},     {"kernel", exploration.kernel},
+            {"complete", exploration.complete}, {"reason", why_incomplete(exploration)},
+            {"states", exploration.states},     {"outcomes", Json::array()}};
+  if (exploration.graph) json["graph"] = json_of(*exploration.graph);
   for (const ExploredOutcome& outcome : exploration.outcomes) {
-    json["outcomes"].push_back({{"schedule", outcome.schedule},
-                                {"ending", outcome.ending},
-                                {"memory", outcome.memory},
+    json["outcomes"].push_back({{"schedule", outcome.replay.name()},
+                                {"ending", name_of(outcome.end)},
+                                {"memory", changes_of(outcome)},
                                 {"output", outcome.output}});
   }
+  return json;
 }
 
-void to_json(Json& json, const Counts& counts) {
-  json = {{"launches", counts.launches},
+Json json_of(const Counts& counts) {
+  return {{"launches", counts.launches},
           {"threads", counts.threads},
           {"accesses", counts.accesses},
           {"global_atomics", counts.global_atomics},
           {"shared_atomics", counts.shared_atomics}};
 }
 
-void to_json(Json& json, const FailedCall& call) {
-  json = {{"name", call.name}, {"error", call.error}};
+Json json_of(const std::vector<FailedCall>& calls) {
+  Json all = Json::array();
+  for (const FailedCall& call : calls) all.push_back({{"name", call.name}, {"error", call.error}});
+  return all;
 }
 
 }  // namespace atomlab::sim

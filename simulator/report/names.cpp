@@ -71,6 +71,10 @@ std::string name_of(const Agent& agent) {
   return what + (agent.in_graph ? " in a graph on " : " on ") + name_of(agent.stream);
 }
 
+std::string who_made(const Site& site) {
+  return site.agent ? name_of(*site.agent) : name_of(site.who);
+}
+
 std::string short_kernel_name(std::string kernel) {
   if (kernel.starts_with("void ")) kernel.erase(0, 5);
   if (const std::string_view hidden = "(anonymous namespace)::"; kernel.find(hidden) != kernel.npos)

@@ -3,21 +3,19 @@
 
 #include <string>
 
-#include "sim/record.hpp"
+#include "sim/report.hpp"
 
 namespace atomlab::sim {
 
 std::string name_of(const ThreadPlace& place);  // "thread 3 of block (1,2,0)"
+std::string who_made(const Site& site);         // its thread, or else its agent
 std::string name_of(const StreamName& stream);
 std::string name_of(const Agent& agent);  // "cudaMemset on stream 2"
 std::string name_of(const Cell& cell);    // "counts[2]", or "table[byte 96]"
 std::string name_in_grid(const Cell& cell, std::uint64_t blocks);  // "tile[2] of block 1"
-std::string short_kernel_name(std::string kernel);  // with no types, from the demangled one
 std::string name_of(const Value& value);
 
 // "load", "store", "atomic", "barrier", ...
-// Which launch was searched, as a sentence, if the program made others.
-std::string choice_of_launch(const Record& record);
 std::string access_name(const Operation& operation);
 // The same in more detail: "volatile load", "atomic cas (block scope)", ...
 std::string name_of(const Operation& operation);
@@ -26,7 +24,6 @@ std::string short_name_of(const Operation& operation);
 
 const char* name_of(FindingKind kind);
 const char* name_of(Severity severity);
-const char* name_of(KernelEnd end);
 const char* name_of(Order order);
 const char* name_of(Scope scope);
 const char* name_of(Missing lack);

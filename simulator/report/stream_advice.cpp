@@ -7,7 +7,7 @@
 namespace atomlab::sim {
 namespace {
 
-std::string deed_at(const Site& site) {
+std::string access_at(const Site& site) {
   const Agent& agent = site.agent.value();
   const char* verb = agent.name == "cudaFreeAsync"            ? "frees it"
                      : agent.name.starts_with("cudaMalloc")   ? "allocates it"
@@ -51,8 +51,7 @@ Advice advise_host(std::string message, const Agent& first) {
       fmt::format("Before the host touches this memory, call {}, or cudaEventSynchronize on an "
                   "event that was recorded after that work.",
                   is_default ? "cudaDeviceSynchronize"
-                             : "cudaStreamSynchronize on " + name_of(first.stream)),
-      "streams"};
+                             : "cudaStreamSynchronize on " + name_of(first.stream))};
 }
 
 }  // namespace
@@ -62,7 +61,7 @@ Advice advise_on_streams(const Finding& finding) {
   const Agent& first = finding.sites.at(0).agent.value();
   const Agent& second = finding.sites.at(1).agent.value();
   std::string message = fmt::format("data race on {}: {}, and {}", name_of(cell),
-                                    deed_at(finding.sites[0]), deed_at(finding.sites[1]));
+                                    access_at(finding.sites[0]), access_at(finding.sites[1]));
   switch (finding.diagnosis.cause) {
     case Cause::host_before_wait: return advise_host(std::move(message), first);
     case Cause::unrecorded_event:
@@ -71,8 +70,7 @@ Advice advise_on_streams(const Finding& finding) {
               "orders nothing.",
               fmt::format("Call cudaEventRecord on {} after the first, and before the call of "
                           "cudaStreamWaitEvent.",
-                          name_of(first.stream)),
-              "streams"};
+                          name_of(first.stream))};
     case Cause::before_dependency_wait:
       return {
           message,
@@ -80,27 +78,23 @@ Advice advise_on_streams(const Finding& finding) {
           "the first has ended, or before what that one wrote can be seen. This thread has not "
           "waited yet.",
           "Call cudaGridDependencySynchronize() before this access, in each thread that makes "
-          "it. Or launch the kernel without cudaLaunchAttributeProgrammaticStreamSerialization.",
-          "streams"};
+          "it. Or launch the kernel without cudaLaunchAttributeProgrammaticStreamSerialization."};
     case Cause::graph_unordered:
       if (!second.in_graph) {
         return {message, "The copies of one batch may run in any order, or at once.",
-                "Put the second in a later call.", "streams"};
+                "Put the second in a later call."};
       }
       return {
           message,
           "No path of the graph's edges leads from one to the other, so they may run at once.",
           "While capturing, call cudaEventRecord after the first, and cudaStreamWaitEvent on the "
-          "other stream before the second.",
-          "streams"};
+          "other stream before the second."};
     case Cause::volatile_between_streams:
       return {"volatile stands in for an atomic on " + name_of(cell) + ", between two streams",
               "volatile makes the access happen, which often works. But it is not atomic, and CUDA "
               "does not promise that kernels on different streams run at the same time.",
-              link_with_event(first, second), "spin_wait"};
-    default:
-      return {message, why_streams_overlap(first, second), link_with_event(first, second),
-              "streams"};
+              link_with_event(first, second)};
+    default: return {message, why_streams_overlap(first, second), link_with_event(first, second)};
   }
 }
 

@@ -1,4 +1,5 @@
-#include "report/text.hpp"
+#include "report/links.hpp"
+#include "report/names.hpp"
 
 #include <fmt/format.h>
 
@@ -47,7 +48,8 @@ std::string lane_values(const TraceStep& step) {
   std::vector<std::string> values;
   values.reserve(step.lanes.size());
   for (const TraceLane& lane : step.lanes) {
-    values.push_back(step.what.access == AccessKind::store ? lane.after : lane.before);
+    values.push_back(
+        name_of(step.what.access == AccessKind::store ? lane.touch->after : lane.touch->before));
     if (lane.newest) values.back() += '*';
   }
   return listed(values, 5, " ");
@@ -58,9 +60,10 @@ std::string memory_after(const TraceStep& step) {
   std::vector<std::string> order;
   std::map<std::string, std::pair<std::string, std::string>> changes;
   for (const TraceLane& lane : step.lanes) {
-    if (changes.try_emplace(lane.cell, lane.newest ? lane.missed : lane.before, "").second)
-      order.push_back(lane.cell);
-    changes[lane.cell].second = lane.newest ? lane.missed : lane.after;
+    const std::string cell = name_in_grid(lane.touch->cell, step.blocks);
+    if (changes.try_emplace(cell, name_of(lane.newest.value_or(lane.touch->before)), "").second)
+      order.push_back(cell);
+    changes[cell].second = name_of(lane.newest.value_or(lane.touch->after));
   }
   if (order.size() > 3 || (order.size() > 1 && step.what.access != AccessKind::atomic)) {
     return order.front() + (order.size() == 2 ? ", " : " ... ") + order.back();
@@ -80,7 +83,8 @@ std::string stale_note(const TraceStep& step) {
   return std::string(indent - 2, ' ') + "* " +
          support::wrap(
              fmt::format("stale: lane {} read {} from {}, whose newest value is {}. {}", lane->lane,
-                         lane->before, lane->cell, lane->missed, step.stale.value().why),
+                         name_of(lane->touch->before), name_in_grid(lane->touch->cell, step.blocks),
+                         name_of(*lane->newest), why_stale(step)),
              indent);
 }
 
@@ -111,7 +115,7 @@ std::string trace_table(const std::vector<TraceStep>& trace, const Sources& sour
   std::size_t operation_width = 9;
   std::size_t values_width = 11;
   for (const TraceStep& step : trace) {
-    operation_width = std::max(operation_width, step.operation.size());
+    operation_width = std::max(operation_width, name_of(step.what).size());
     values_width = std::max(values_width, lane_values(step).size());
   }
   const auto row = [&](const auto& step, const auto& block, const auto& warp,
@@ -139,7 +143,7 @@ std::string trace_table(const std::vector<TraceStep>& trace, const Sources& sour
                                               padded("operation"), "lane values", "memory after")));
     }
     table += row(step.step, step.block, step.warp, lane_ranges(step.lanes), step.line,
-                 paint(colour_of(step.what.access), padded(step.operation)), lane_values(step),
+                 paint(colour_of(step.what.access), padded(name_of(step.what))), lane_values(step),
                  memory_after(step)) +
              '\n';
     if (step.stale) table += paint(Colour::red, stale_note(step)) + '\n';
@@ -154,7 +158,7 @@ std::string trace_table(const std::vector<TraceStep>& trace, const Sources& sour
   return table;
 }
 
-std::string finding_report(const Finding& finding, const Sources& sources,
+std::string finding_report(const Explained& finding, const Sources& sources,
                            const support::Painter& paint) {
   const std::string place = place_of(finding.sites.at(0));
   constexpr std::size_t longest_name = 160;  // a library's templates can fill a screen
@@ -167,22 +171,23 @@ std::string finding_report(const Finding& finding, const Sources& sources,
                                        : !kernel.empty() ? kernel
                                                          : "host code") +
                                           ":"),
-                  paint(finding.is_error() ? Colour::red : Colour::magenta, finding.severity + ":"),
-                  paint(Colour::bold, finding.message), finding.kind);
+                  paint(finding.is_error() ? Colour::red : Colour::magenta,
+                        name_of(finding.diagnosis.severity()) + std::string(":")),
+                  paint(Colour::bold, finding.message), name_of(finding.diagnosis.kind()));
   if (!finding.sites[0].agent) {
     report += fmt::format("  in kernel {}{}{}\n", kernel,
                           finding.count > 1 ? fmt::format(", {} times", finding.count) : "",
                           finding.replay ? ", under another schedule" : "");
   }
-  Finding::for_each_site(finding, [&](const Site& site, std::string_view role) {
-    if (site.line == 0 && site.agent)
-      report += fmt::format("  {} by {}\n", site.access, site.thread);
+  Finding::for_each_site(finding, [&](const Site& site, Finding::Role role) {
+    const std::string access = access_name(site.what);
+    if (site.line == 0 && site.agent) report += fmt::format("  {} by {}\n", access, who_made(site));
     if (site.line == 0) return;
-    const std::string what = role == "use"      ? "used"
-                             : role == "signal" ? site.access + " at the releasing end,"
-                             : role == "wait"   ? site.access + " at the acquiring end,"
-                                                : site.access;
-    report += fmt::format("  {}: {} by {}\n", place_of(site), what, site.thread);
+    const std::string what = role == Finding::Role::use      ? "used"
+                             : role == Finding::Role::signal ? access + " at the releasing end,"
+                             : role == Finding::Role::wait   ? access + " at the acquiring end,"
+                                                             : access;
+    report += fmt::format("  {}: {} by {}\n", place_of(site), what, who_made(site));
     const std::string code = code_on(sources, site.file, site.line);
     if (!code.empty())
       report += fmt::format("  {:>5} | {}\n", site.line, paint(Colour::cyan, code));
@@ -196,11 +201,11 @@ std::string finding_report(const Finding& finding, const Sources& sources,
   return report;
 }
 
-std::string finding_summary(const Finding& finding) {
+std::string finding_summary(const Explained& finding) {
   const auto [first, last] = std::minmax(finding.sites.front().line, finding.sites.back().line);
   const std::string lines =
       first == last ? fmt::format("line {}", first) : fmt::format("lines {} and {}", first, last);
-  return fmt::format("{}, {}: {}", finding.severity, lines, finding.message);
+  return fmt::format("{}, {}: {}", name_of(finding.diagnosis.severity()), lines, finding.message);
 }
 
 std::string unread_source_note(const std::string& file) {

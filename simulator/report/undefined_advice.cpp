@@ -14,21 +14,19 @@ Advice advise_on_undefined_values(const Finding& finding) {
   const Diagnosis& found = finding.diagnosis;
   const char* const use = uses.at(static_cast<std::size_t>(found.use));
   const std::string operation = name_of(finding.sites.at(0).what);
-  const auto unset = [&](const char* lesson, const char* why, const char* fix) {
+  const auto unset = [&](const char* why, const char* fix) {
     return Advice{fmt::format("{} of {}, which nothing has written, {}", operation,
                               name_of(found.cell.value()), use),
-                  why, fix, lesson};
+                  why, fix};
   };
   switch (found.cause) {
     case Cause::unset_shared_memory:
-      return unset("barriers",
-                   "Shared memory is not cleared: a block starts with whatever was left there.",
+      return unset("Shared memory is not cleared: a block starts with whatever was left there.",
                    "If another thread fills it, put __syncthreads() between that store and "
                    "this read. If none does, set it at the top of the kernel, before any "
                    "thread returns, then call __syncthreads().");
     case Cause::unset_global_memory:
       return unset(
-          "atomic_append",
           "Allocations are not cleared. A fresh one often happens to hold zeros, and a reused one "
           "does not.",
           "Set it before the launch. cudaMemset and cudaMemcpy count bytes, not elements.");
@@ -70,8 +68,7 @@ Advice advise_on_undefined_values(const Finding& finding) {
           "The lane is outside the mask, has exited, or does not exist. What a shuffle gets from "
           "such a lane is undefined, and need not be 0.",
           "Keep all 32 lanes, and give those with no work a neutral value. Or use the result "
-          "only if the source lane is in the mask.",
-          "barriers"};
+          "only if the source lane is in the mask."};
   }
 }
 

@@ -1,56 +1,32 @@
-#include "report/wording.hpp"
+#include "sim/report.hpp"
 
 #include <fmt/format.h>
 
 #include "report/advice.hpp"
-#include "report/links.hpp"
+#include "report/choices.hpp"
 #include "report/names.hpp"
 
 namespace atomlab::sim {
-namespace {
 
-void word_site(Site& site) {
-  site.access = access_name(site.what);
-  site.thread = site.agent ? name_of(*site.agent) : name_of(site.who);
+Explained explain(const Finding& finding, const Settings& settings) {
+  auto [message, why, fix] = advise(finding);
+  return {finding,        std::move(message),  std::move(why),
+          std::move(fix), lesson_for(finding), as_flags(replay_of(finding, settings))};
 }
 
-void word_finding(Finding& finding, const Settings& settings) {
-  Advice advice = advise(finding);
-  finding.kind = name_of(finding.diagnosis.kind());
-  finding.severity = name_of(finding.diagnosis.severity());
-  finding.message = std::move(advice.message);
-  finding.why = std::move(advice.why);
-  finding.fix = std::move(advice.fix);
-  finding.lesson = std::move(advice.lesson);
-  finding.flags = as_flags(replay_of(finding, settings));
-  Finding::for_each_site(finding, [](Site& site, const char* /*role*/) { word_site(site); });
+std::vector<Explained> explain(const std::vector<Finding>& findings, const Settings& settings) {
+  std::vector<Explained> all;
+  all.reserve(findings.size());
+  for (const Finding& finding : findings) all.push_back(explain(finding, settings));
+  return all;
 }
 
-void word_step(TraceStep& step) {
-  step.access = access_name(step.what);
-  step.operation = name_of(step.what);
-  for (TraceLane& lane : step.lanes) {
-    if (!lane.touch) continue;
-    const auto& [cell, before, after] = *lane.touch;
-    lane.cell = name_in_grid(cell, step.blocks);
-    lane.before = name_of(before);
-    lane.after = name_of(after);
-    if (lane.newest) lane.missed = name_of(*lane.newest);
-  }
-  if (!step.stale) return;
-  word_site(step.stale->missed);
-  step.stale->why = why_stale(step);
-}
-
-void word_outcome(ExploredOutcome& outcome) {
-  outcome.schedule = outcome.replay.name();
-  outcome.ending = name_of(outcome.end);
-  outcome.memory.clear();
-  for (const Touch& change : outcome.changes) {
-    outcome.memory += fmt::format("{}{} = {}", outcome.memory.empty() ? "" : ", ",
-                                  name_of(change.cell), name_of(change.after));
-  }
-  if (outcome.cells_changed > outcome.changes.size()) outcome.memory += ", ...";
+std::string changes_of(const ExploredOutcome& outcome) {
+  std::string text;
+  for (const Touch& change : outcome.changes)
+    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", name_of(change.cell),
+                        name_of(change.after));
+  return outcome.cells_changed > outcome.changes.size() ? text + ", ..." : text;
 }
 
 std::string why_incomplete(const Exploration& search) {
@@ -71,31 +47,10 @@ std::string why_incomplete(const Exploration& search) {
   return "";
 }
 
-}  // namespace
-
-// A schedule applies to every launch, so a later launch's rerun is named by its number. That leaves
-// the launches before it as they were.
-Choices replay_of(const Finding& finding, const Settings& settings) {
-  const Replay own{settings.launch, settings.schedule, settings.rerun};
-  const auto& [launch, schedule, rerun] = finding.replay ? *finding.replay : own;
-  const bool is_numbered = rerun != 0 && (launch != 1 || !finding.replay);
-  const bool is_usual = settings.schedule.kind == Schedule::lockstep && !settings.schedule.weak;
-  Choices all = !is_numbered ? schedule.choices()
-                : is_usual   ? Choices{}
-                             : settings.schedule.choices();
-  if (launch != 0 && (is_numbered || schedule.kind == Schedule::replay))
-    all.emplace(all.begin(), "launch", std::to_string(launch));
-  if (is_numbered) all.emplace_back("rerun", std::to_string(rerun));
-  if (is_numbered && !settings.weak_reruns) all.emplace_back("memory", "sc");
-  return all;
-}
-
-void put_into_words(Record& record, const Settings& settings) {
-  for (Finding& finding : record.findings) word_finding(finding, settings);
-  for (Finding& finding : record.suppressed) word_finding(finding, settings);
-  for (TraceStep& step : record.trace) word_step(step);
-  for (ExploredOutcome& outcome : record.exploration.outcomes) word_outcome(outcome);
-  record.exploration.reason = why_incomplete(record.exploration);
+std::string with_remedy(const Refusal& refusal) {
+  constexpr std::array flags{"", "--max-memory", "--max-threads", "--max-steps", "--timeout"};
+  if (refusal.limit == Limit::none) return refusal.reason;
+  return fmt::format("{}; {} allows more", refusal.reason, flags.at(std::size_t(refusal.limit)));
 }
 
 }  // namespace atomlab::sim

@@ -21,9 +21,10 @@ constexpr std::size_t max_snapshot_bytes = std::size_t{1} << 30;
 constexpr std::size_t listener_bytes = std::size_t{64} << 10;  // a guess
 constexpr std::size_t cells_shown = 12;
 
-class Search {
+class Explorer {
  public:
-  Search(const Launch& launch, Memory& memory, std::uint64_t max_states, const Observers& observers)
+  Explorer(const Launch& launch, Memory& memory, std::uint64_t max_states,
+           const Observers& observers)
       : launch_(launch),
         memory_(memory),
         max_states_(max_states),
@@ -33,9 +34,9 @@ class Search {
     if (launch.weak_memory) listeners_.push_back(&weak_.emplace(launch));
     if (observers.wants_graph) listeners_.push_back(&graph_.emplace(launch));
   }
-  Search(const Search&) = delete;
-  Search& operator=(const Search&) = delete;
-  ~Search() { journal_.undo_to(0); }
+  Explorer(const Explorer&) = delete;
+  Explorer& operator=(const Explorer&) = delete;
+  ~Explorer() { journal_.undo_to(0); }
 
   Exploration run() {
     const Word warps = launch_.grid.count() * ((launch_.block.count() + warp_size - 1) / warp_size);
@@ -111,16 +112,15 @@ class Search {
 
   template <class Advance>
   void visit(Machine machine, Advance advance) {
-    std::optional<KernelEnd> end;
+    std::optional<Fault::Kind> fault;
     try {
       advance(machine);
     } catch (const KernelStopped& stopped) {
-      const bool stuck = stopped.kind == Fault::stuck || stopped.kind == Fault::deadlock;
-      end = stuck ? KernelEnd::stuck : KernelEnd::fault;
+      fault = stopped.kind;
     }
     observers_.after_turn([this] { return schedule_so_far(); });
     const GraphRecorder::Id id = states_reached_;
-    if (!end) {  // a kernel that has been stopped has no fingerprint
+    if (!fault) {  // a kernel that has been stopped has no fingerprint
       const auto [known, is_new] = seen_.try_emplace(machine.fingerprint(), id);
       if (!is_new) {
         if (graph_) graph_->return_to(known->second);
@@ -129,10 +129,9 @@ class Search {
     }
     ++states_reached_;
     if (graph_) graph_->arrive(machine);
-    std::vector<Turn> choices = end ? std::vector<Turn>{} : next_turns(machine);
+    std::vector<Turn> choices = fault ? std::vector<Turn>{} : next_turns(machine);
     if (choices.empty()) {
-      const std::uint32_t outcome = add_outcome(
-          machine, end.value_or(machine.some_gave_up() ? KernelEnd::gave_up : KernelEnd::finished));
+      const std::uint32_t outcome = add_outcome(machine, end_of(machine, fault));
       if (graph_) graph_->end(id, outcome);
       return;
     }
@@ -189,6 +188,11 @@ class Search {
 
 }  // namespace
 
+KernelEnd end_of(const Machine& machine, std::optional<Fault::Kind> fault) {
+  if (!fault) return machine.some_gave_up() ? KernelEnd::gave_up : KernelEnd::finished;
+  return is_one_of(*fault, Fault::stuck, Fault::deadlock) ? KernelEnd::stuck : KernelEnd::fault;
+}
+
 Exploration explore(const Launch& launch, Memory& memory, std::uint64_t max_states,
                     const Observers& observers) {
   const Word threads = launch.grid.count() * launch.block.count();
@@ -199,7 +203,7 @@ Exploration explore(const Launch& launch, Memory& memory, std::uint64_t max_stat
     result.graph_limit = GraphLimit::threads;
   } else {
     if (max_states == 0) max_states = threads <= 8 ? 1'000'000 : 20'000;
-    result = Search(launch, memory, max_states, observers).run();
+    result = Explorer(launch, memory, max_states, observers).run();
   }
   result.threads = threads;
   result.kernel = demangle(launch.kernel.name);

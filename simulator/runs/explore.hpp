@@ -2,17 +2,20 @@
 
 #include <functional>
 
-#include "machine/events.hpp"
+#include "machine/machine.hpp"
 #include "sim/record.hpp"
 
 namespace atomlab::sim {
 
+// How a machine that has stopped came to its end.
+KernelEnd end_of(const Machine& machine, std::optional<Fault::Kind> fault);
+
 struct Observers {
-  // They hear of every turn, and are taken back with the search. They never hear of a launch's end.
+  // The listeners hear of every turn, and are taken back with the search, but never hear of an end.
   std::vector<Listener*> listeners;
-  // Is given the means to ask for the schedule that has led there.
+  // `so_far` gives the schedule that has led to the turn.
   std::function<void(const std::function<Schedule()>& so_far)> after_turn;
-  // Is told now and then how many states have been seen, and how many may be.
+  // Called now and then, with how many states have been seen, and how many may be.
   std::function<void(std::uint64_t seen, std::uint64_t most)> on_states;
   bool wants_graph = false;
 };

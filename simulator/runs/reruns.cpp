@@ -1,6 +1,7 @@
 #include "runs/reruns.hpp"
 
 #include "runs/launch_run.hpp"
+#include "sim/search.hpp"
 
 namespace atomlab::sim {
 namespace {
@@ -17,12 +18,6 @@ Word cost_of_starting(const LaunchStart& start) {
 }
 
 }  // namespace
-
-Schedule schedule_of_rerun(std::int64_t number, const Settings& settings) {
-  if (number == 1) return {Schedule::reversed, 1, settings.weak_reruns};
-  return {number % 2 == 0 ? Schedule::random : Schedule::priority,
-          static_cast<std::uint64_t>(number / 2), settings.weak_reruns};
-}
 
 // The nth launch of a kernel gets 1/3n of what is left, so that much remains for later kernels.
 Word Reruns::allowance(const LaunchStart& start) {
@@ -44,19 +39,18 @@ std::vector<Finding> Reruns::run(const LaunchStart& start, std::int64_t launch_n
       usual_reruns * std::max<std::int64_t>(1, start.settings.rerun_steps / usual_rerun_steps);
   std::vector<Finding> findings;
   const std::uint64_t runs_before = counts_.runs;
-  Word spent = 0;
-  for (std::int64_t number = 1; number <= most && spent + own_cost <= allowance; ++number) {
-    const Schedule schedule = schedule_of_rerun(number, start.settings);
-    SideRun run = side_run(start, for_launch(schedule, launch_number), allowance - spent);
-    spent += run.cost + cost_of_starting(start);
+  Search search({.weak = start.settings.weak_reruns, .most = most, .budget = allowance - own_cost});
+  while (const std::optional<Schedule> schedule = search.next()) {
+    SideRun run = side_run(start, for_launch(*schedule, launch_number), allowance - search.spent());
+    search.spend(run.cost + cost_of_starting(start));
     for (Finding& finding : run.findings) {
-      finding.replay = {launch_number, schedule, number};
+      finding.replay = {launch_number, *schedule, search.number()};
       findings.push_back(std::move(finding));
     }
     if (!run.has_ended) break;
     ++counts_.runs;
   }
-  spent_ += spent;
+  spent_ += search.spent();
   if (counts_.runs > runs_before) ++counts_.launches;
   return findings;
 }

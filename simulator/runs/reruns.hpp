@@ -8,9 +8,6 @@
 
 namespace atomlab::sim {
 
-// A launch's reruns are counted from 1.
-Schedule schedule_of_rerun(std::int64_t number, const Settings& settings);
-
 class Reruns {
  public:
   // What may be spent on this launch: 0 if it is plainly too large. Ask once for each launch.

@@ -1,5 +1,7 @@
 #include "runs/session.hpp"
 
+#include "sim/search.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -37,7 +39,8 @@ bool Session::is_checked(const Launch& launch) {
 // A search has its own replays, which start from what lockstep leaves.
 Schedule Session::schedule(bool chosen) const {
   const Schedule& asked = settings.schedule;
-  if (chosen && settings.rerun != 0) return schedule_of_rerun(settings.rerun, settings);
+  if (chosen && settings.rerun != 0)
+    return Search({.weak = settings.weak_reruns}).numbered(settings.rerun);
   const bool is_for_another = asked.kind == Schedule::replay && !chosen;
   const bool is_for_the_search =
       is_one_of(asked.kind, Schedule::lockstep, Schedule::late) && settings.explore;

@@ -1,9 +1,19 @@
 #include "runs/simulator.hpp"
 
+#include "checks/trace/lost_updates.hpp"
 #include "checks/undefined/unwritten_results.hpp"
-#include "report/wording.hpp"
+#include "runs/explore.hpp"
 
 namespace atomlab::sim {
+
+bool has_possible_shape(const Launch& launch) {
+  const auto lies_within = [](const Extent& extent, const std::array<unsigned, 3>& most) {
+    return extent.count() != 0 && std::ranges::equal(extent.size, most, std::less_equal{});
+  };
+  const DeviceModel& model = launch.device;
+  return lies_within(launch.grid, model.max_grid) && lies_within(launch.block, model.max_block) &&
+         launch.block.count() <= model.threads_per_block;
+}
 
 Simulator::Simulator() { begin({}); }
 Simulator::~Simulator() = default;
@@ -30,7 +40,7 @@ Record Simulator::record() const {
     record.unfinished = {status.launch, demangle(std::string(status.kernel)), status.blocks,
                          status.blocks_ended};
   }
-  put_into_words(record, session_->settings);
+  mark_lost_updates(record.trace, record.findings);
   return record;
 }
 
@@ -51,10 +61,27 @@ std::unique_ptr<RunningLaunch> Simulator::start(Launch& launch, const RunningLau
   return std::make_unique<RunningLaunch>(*session_, launch, terms);
 }
 
-std::optional<Fault::Kind> Simulator::run(Launch& launch) {
+KernelEnd Simulator::run(Launch& launch) {
   const std::unique_ptr<RunningLaunch> running = start(launch, {});
   running->advance(~Word{0}, false);
-  return running->run().fault();
+  return end_of(running->run().machine(), running->run().fault());
+}
+
+Region& Simulator::allocate(const std::string& name, std::size_t size, bool host_visible) {
+  const std::size_t limit = settings().max_memory_mib << 20;
+  if (size > limit || memory_.bytes_in_use() > limit - size) {
+    throw CannotSimulate("allocating " + std::to_string(size) + " bytes would pass the limit of " +
+                             std::to_string(limit >> 20) + " MiB",
+                         Limit::memory);
+  }
+  Region* region = memory_.allocate(name, size, host_visible);
+  if (region == nullptr) throw CannotSimulate("the host has no memory left for " + name);
+  return *region;
+}
+
+Region* Simulator::region_at(Word address) {
+  Region* region = memory_.nearest(address);
+  return region != nullptr && region->holds(address, 1) && !region->on_heap ? region : nullptr;
 }
 
 void Simulator::note_copy(const Bytes& to, const Bytes& from, std::size_t size) {

@@ -12,6 +12,9 @@
 
 namespace atomlab::sim {
 
+// Whether the device allows a grid and a block of these sizes, for any kernel.
+bool has_possible_shape(const Launch& launch);
+
 class Simulator {
  public:
   Simulator();
@@ -22,9 +25,9 @@ class Simulator {
   // Starts a new record. Memory stays as it is.
   void begin(const Settings& settings);
   const Settings& settings() const;
-  // A copy of all that was learned, put into words. With a long trace, that is slow.
+  // A copy of all that was learned. With a long trace, that is slow.
   Record record() const;
-  const std::vector<Finding>& findings() const;  // with no words
+  const std::vector<Finding>& findings() const;
   std::int64_t launches() const;
 
   const Deadline& deadline() const { return session_->deadline; }
@@ -32,13 +35,17 @@ class Simulator {
 
   // The result must not outlive the launch, or this record. Throws CannotSimulate.
   std::unique_ptr<RunningLaunch> start(Launch& launch, const RunningLaunch::Terms& terms);
-  // Runs a kernel to its end, or to the fault that it returns. Throws CannotSimulate.
-  std::optional<Fault::Kind> run(Launch& launch);
+  // Runs a kernel to its end, or to a fault. Throws CannotSimulate.
+  KernelEnd run(Launch& launch);
   std::string take_output() { return std::exchange(session_->output, {}); }
 
   // Where comments and the names of parameters are looked up. At first, that is the disk.
   Sources& sources() { return sources_; }
   Memory& memory() { return memory_; }
+  // Throws CannotSimulate past the limit on memory.
+  Region& allocate(const std::string& name, std::size_t size, bool host_visible);
+  // The live region that holds this byte, or null. A kernel's heap is not the host's to use.
+  Region* region_at(Word address);
   // One side of a copy or a memset. With no region, it is the host's own memory.
   struct Bytes {
     const Region* region;

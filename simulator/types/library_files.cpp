@@ -1,4 +1,4 @@
-#include "types/library_files.hpp"
+#include "sim/library_files.hpp"
 
 #include <algorithm>
 #include <array>

@@ -80,7 +80,7 @@ check_variables() {
   expect 1 "total 64" env ATOMLAB_SCHEDULE=serial out/its_test racy
   expect 0 "total 64" env ATOMLAB_SCHEDULE=random ATOMLAB_SEED=7 ATOMLAB_MEMORY=weak out/its_test
   for name in ATOMLAB_BACKEND ATOMLAB_SCHEDULE ATOMLAB_SEED ATOMLAB_MEMORY ATOMLAB_RERUN_STEPS; do
-    expect 2 "$name must be" env $name=nonsense out/its_test
+    expect 2 "$name takes" env $name=nonsense out/its_test
   done
 }
 

@@ -25,7 +25,8 @@ Numbers lightened(Numbers numbers) {
 
 void expect_gold_agrees(const Variant& variant, const Numbers& numbers,
                         const sim::Schedule& schedule) {
-  SCOPED_TRACE(variant.name + " " + testing::PrintToString(numbers) + " " + schedule.flags());
+  SCOPED_TRACE(variant.name + " " + testing::PrintToString(numbers) + " " +
+               sim::flags_of(schedule));
   const Request request{.numbers = numbers, .simulator = {schedule}, .schedule_given = true};
   const Trial trial = run_variant(*lesson_under_test, variant, request).trial;
   if (trial.verdict == Verdict::skipped) {
@@ -37,7 +38,7 @@ void expect_gold_agrees(const Variant& variant, const Numbers& numbers,
     EXPECT_TRUE(trial.verdict == Verdict::bug_shown || trial.verdict == Verdict::bug_hidden);
   } else {
     EXPECT_TRUE(is_accepted(trial.verdict)) << to_text(trial.verdict);
-    for (const sim::Finding& finding : trial.record.findings) ADD_FAILURE() << finding.message;
+    for (const sim::Explained& finding : trial.findings) ADD_FAILURE() << finding.message;
     EXPECT_EQ(trial.outcome.observed.at(0).name, "final");
     EXPECT_NE(trial.outcome.observed[0].label, "") << "name the quantity with main_fact";
     EXPECT_EQ(trial.outcome.wanted.empty(),
@@ -87,10 +88,10 @@ TEST(Sweep, OnTheSimulatorEveryRacyVariantGetsAFinding) {
   for (const Variant& variant : lesson_under_test->variants) {
     const Trial trial = run_variant(*lesson_under_test, variant, {}).trial;
     const bool only_order_is_wrong = lesson_under_test->name == "scan" && variant.name == "append";
-    EXPECT_EQ(!trial.record.findings.empty(),
+    EXPECT_EQ(!trial.findings.empty(),
               simulated() && variant.kind == Kind::racy && !only_order_is_wrong)
         << variant.name;
-    for (const sim::Finding& finding : trial.record.findings)
+    for (const sim::Explained& finding : trial.findings)
       EXPECT_EQ(finding.lesson, lesson_under_test->name) << variant.name;
   }
 }

@@ -1,11 +1,11 @@
 add_library(sim_test_support STATIC support.cpp)
 target_include_directories(sim_test_support PUBLIC ..)
-target_link_libraries(sim_test_support PUBLIC atomlab_sim_core)
+target_link_libraries(sim_test_support PUBLIC atomlab_internals)
 
 atomlab_tests(simulator_test sim report/exchange_test.cpp runs/explore_test.cpp runs/launch_run_test.cpp ptx/opcodes_test.cpp
               ptx/parser_test.cpp runs/reruns_test.cpp schedule/schedule_test.cpp checks/trace_test.cpp checks/undefined_test.cpp
               machine/waiting_test.cpp)
-target_link_libraries(simulator_test PRIVATE sim_test_support atomlab_documents)
+target_link_libraries(simulator_test PRIVATE sim_test_support)
 
 atomlab_tests(races_test sim checks/races/advice_test.cpp checks/races/clock_test.cpp checks/races/ordering_test.cpp
               checks/races/race_property_test.cpp checks/races/shadow_test.cpp)
@@ -25,4 +25,5 @@ add_custom_command(OUTPUT ${corpus} DEPENDS ptx/mutation_corpus.cu VERBATIM
           ${CMAKE_CURRENT_SOURCE_DIR}/ptx/mutation_corpus.cu
   COMMAND_EXPAND_LISTS)
 atomlab_tests(mutation_test sim ptx/mutation_test.cpp ${corpus})
+target_link_libraries(mutation_test PRIVATE atomlab_internals)
 target_compile_definitions(mutation_test PRIVATE ATOMLAB_CORPUS="${corpus}")

@@ -1,6 +1,5 @@
 #include "simulator/support.hpp"
 
-#include <cstring>
 #include <sstream>
 
 namespace atomlab::test {
@@ -27,26 +26,21 @@ std::string module_with(const std::string& body) {
 }
 
 Ran run(const Job& job, const sim::Settings& settings) {
-  const sim::Program program = sim::load_ptx(module_with(job.body));
-  sim::Simulator simulator;
-  simulator.begin(settings);
-  const sim::Region& cells =
-      *simulator.memory().allocate("cells", job.cells.size() * sizeof job.cells[0], false);
-  std::memcpy(cells.data, job.cells.data(), cells.size);
-  if (job.are_set) simulator.note_copy({&cells, 0}, {}, cells.size);
-
-  sim::Launch launch(program, *program.find_function("k"), {{job.blocks, 1, 1}},
-                     {{job.threads, 1, 1}}, 0);
-  std::memcpy(launch.parameters.data(), &cells.base, sizeof cells.base);
-  Ran ran{simulator.run(launch), job.cells};
-  simulator.end();
-  ran.record = simulator.record();
-  std::memcpy(ran.cells.data(), cells.data, cells.size);
+  sim::Gpu gpu(settings);
+  gpu.load_ptx(module_with(job.body));
+  const std::span bytes = std::as_bytes(std::span(job.cells));
+  const sim::Gpu::Address cells = gpu.allocate("cells", bytes.size());
+  if (job.are_set) gpu.write(cells, bytes);
+  Ran ran{gpu.launch("k", {job.blocks, 1, 1}, {job.threads, 1, 1},
+                     {std::as_bytes(std::span(&cells, 1))}),
+          job.cells, gpu.finish()};
+  ran.findings = sim::explain(ran.record.findings, settings);
+  gpu.read(std::as_writable_bytes(std::span(ran.cells)), cells);
   return ran;
 }
 
-std::vector<sim::Finding> races_in(const Job& job, const sim::Settings& settings) {
-  std::vector<sim::Finding> findings = run(job, settings).record.findings;
+std::vector<sim::Explained> races_in(const Job& job, const sim::Settings& settings) {
+  std::vector<sim::Explained> findings = run(job, settings).findings;
   std::erase_if(findings, [](const sim::Finding& finding) { return !finding.is_race(); });
   return findings;
 }

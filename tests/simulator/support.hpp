@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "runs/simulator.hpp"
+#include "sim/report.hpp"
+#include "sim/simulator.hpp"
 
 namespace atomlab::test {
 
@@ -26,14 +26,15 @@ struct Job {
 };
 
 struct Ran {
-  std::optional<sim::Fault::Kind> fault;
+  sim::KernelEnd end;
   Cells cells;
   sim::Record record;
+  std::vector<sim::Explained> findings;
 };
 
 // Throws what the simulator throws.
 Ran run(const Job& job, const sim::Settings& settings);
-std::vector<sim::Finding> races_in(const Job& job, const sim::Settings& settings = {});
+std::vector<sim::Explained> races_in(const Job& job, const sim::Settings& settings = {});
 
 // With no race checks, and few enough steps that a mistake ends soon.
 sim::Settings under(const std::string& schedule, std::uint64_t seed = 1);

@@ -2,12 +2,13 @@ add_compile_options(${ATOMLAB_QUICK_TO_COMPILE})
 
 # Compiles a user's program and runs it on the simulator.
 add_library(atomlab_program STATIC compile.cpp compiled_sources.cpp simulate.cpp)
-target_link_libraries(atomlab_program PUBLIC atomlab_process atomlab_sim_report)
+target_link_libraries(atomlab_program PUBLIC atomlab_process atomlab_simulator)
 target_compile_definitions(atomlab_program
   PUBLIC ATOMLAB_CUDA_RELEASE="${ATOMLAB_CUDA_RELEASE}"
   PRIVATE ATOMLAB_NVCC="${CMAKE_CUDA_COMPILER}" ATOMLAB_SANITIZE=$<BOOL:${ATOMLAB_SANITIZE}>)
 
 add_executable(atomcheck compilation.cpp main.cpp options.cpp report.cpp)
-target_link_libraries(atomcheck PRIVATE atomlab_documents atomlab_program CLI11::CLI11 fmt::fmt-header-only)
+target_link_libraries(atomcheck PRIVATE atomlab_program CLI11::CLI11 fmt::fmt-header-only
+                                        nlohmann_json::nlohmann_json)
 target_compile_definitions(atomcheck PRIVATE ATOMLAB_VERSION="${PROJECT_VERSION}")
 add_dependencies(atomcheck atomlab_sim)

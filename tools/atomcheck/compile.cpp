@@ -207,9 +207,7 @@ Build::Words Build::common_flags(const Compilation& compilation) {
     const bool is_on_path = std::regex_match(*host, std::regex("[A-Za-z0-9_+][A-Za-z0-9_+.-]*"));
     flags.push_back("-ccbin=" + (is_on_path ? *host : folder_ / link_file(*host)));
   }
-  // For the lines of host code that findings name. In DWARF 5, addr2line 2.40 gives an inline
-  // function the wrong file.
-  Words host_flags{"-gdwarf-4", "-g1"};
+  Words host_flags{"-g1"};  // for the lines of host code that findings name
   append(host_flags, compilation.host_flags);
   flags.push_back("-Xcompiler=" + flag_file(host_flags));
   return flags;
@@ -251,7 +249,7 @@ Build::Words Build::link_flags(const Compilation& compilation) {
   Words flags{
       "--defsym=atomlab_architecture=atomlab_sm_" +
           std::to_string(compilation.architecture.value_or(sim::default_device.architecture)),
-      "-Wl,@" + own + "/wrap.options"};
+      "-Wl,@" + own + "/wrap.options", "-Wl,-rpath=$ORIGIN/" + own};
   if (ATOMLAB_SANITIZE) flags.emplace_back("-fsanitize=address");  // which the libraries need
   for (const std::string& folder : compilation.library_folders) {
     const std::string path = folder_ / link_folder(folder);
@@ -262,9 +260,7 @@ Build::Words Build::link_flags(const Compilation& compilation) {
           "program",
           "-L" + own,
           "-latomlab_sim",
-          "-latomlab_sim_core",
-          "-latomlab_sim_report",
-          "-latomlab_support",
+          "-latomlab_simulator",
           "-Xlinker=" + flag_file(flags)};
 }
 

@@ -3,8 +3,8 @@
 #include <string_view>
 
 #include "atomcheck/compile.hpp"
+#include "sim/library_files.hpp"
 #include "support/files.hpp"
-#include "types/library_files.hpp"
 
 namespace atomlab::atomcheck {
 namespace {

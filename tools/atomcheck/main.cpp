@@ -7,9 +7,9 @@
 #include "atomcheck/compile.hpp"
 #include "atomcheck/report.hpp"
 #include "atomcheck/simulate.hpp"
-#include "report/html/page.hpp"
-#include "report/wording.hpp"
-#include "sim/wind_down.hpp"
+#include "sim/page.hpp"
+#include "sim/report.hpp"
+#include "sim/supervision.hpp"
 #include "support/files.hpp"
 #include "support/outputs.hpp"
 
@@ -60,9 +60,10 @@ void write_page(const Options& options, const sim::Record& record, const std::st
   if (!options.html) return;
   html::Run run{.name = std::filesystem::path(options.file()).filename(),
                 .verdict = unchecked.empty() ? "nothing found" : "could not check",
-                .schedule = sim::own_flags(options.simulator),
+                .schedule = sim::flags_of(options.simulator),
                 .notice = unchecked.empty() ? "" : "The check is incomplete: " + unchecked + ".",
                 .record = record,
+                .findings = sim::explain(record.findings, options.simulator),
                 .tone = unchecked.empty() ? html::Tone::good : html::Tone::unsure};
   if (options.simulator.explore && record.counts.launches > 0) {
     run.command = options.to_replay;

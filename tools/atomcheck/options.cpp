@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "report/flags.hpp"
-#include "report/html/flag.hpp"
+#include "sim/flags.hpp"
+#include "support/integer_option.hpp"
 
 namespace atomlab::atomcheck {
 namespace {
@@ -46,26 +46,12 @@ std::optional<Options> parse_options(int argc, char** argv) {
   support::add_integer(app, "--timeout", 1, 1'000'000,
                        "Seconds that the program may run (default 60)",
                        [&](std::int64_t n) { options.timeout_seconds = n; });
-  sim::add_flags(app, options.simulator);
-  std::optional<std::int64_t> rerun_steps;
-  support::add_integer(
-      app, "--rerun-steps", 0, INT64_MAX,
-      "Budget for running small launches under other schedules; 0 for none (default " +
-          std::to_string(sim::usual_rerun_steps) + ")",
-      [&](std::int64_t n) { rerun_steps = n; })
-      ->group(sim::flag_group);
-  support::add_integer(app, "--rerun", 1, INT_MAX,
-                       "Run the chosen launch as this one of its reruns did",
-                       [&](std::int64_t n) { options.simulator.rerun = n; })
-      ->group(sim::flag_group);
-  app.add_option("--kernel", options.simulator.kernels,
+  sim::add_flags(app, sim::Subject::program);
+  std::vector<std::string> kernels;
+  app.add_option("--kernel", kernels,
                  "Check only the kernels that have this in their name; may be repeated")
       ->allow_extra_args(false)
       ->type_name("NAME");
-  support::add_integer(app, "--launches-per-kernel", 1, INT_MAX,
-                       "Check only this many launches of each kernel",
-                       [&](std::int64_t n) { options.simulator.launches_per_kernel = n; });
-  html::add_flag(app, options.html);
 
   char** const end = argv + argc;
   char** const separator = std::find(argv, end, std::string_view("--"));
@@ -80,16 +66,16 @@ std::optional<Options> parse_options(int argc, char** argv) {
   std::ranges::reverse(own);  // as CLI11 wants them
   try {
     app.parse(own);
-    sim::settle_memory(app, options.simulator);
+    const std::map<std::string, std::string> flags = sim::flags_given(app);
+    options.simulator = sim::read_settings(sim::Subject::program, flags).settings;
+    options.simulator.kernels = kernels;
+    if (flags.contains("html")) options.html = flags.at("html");
   } catch (const CLI::Success& answered) {
     app.exit(answered);
     return std::nullopt;
-  } catch (const CLI::ParseError& error) {
+  } catch (const std::exception& error) {
     throw Failure(bad_input, std::string(error.what()) + "\nRun atomcheck --help for the flags");
   }
-  const bool names_one_run = sim::names_schedule(app) || options.simulator.rerun != 0;
-  options.simulator.rerun_steps = rerun_steps.value_or(names_one_run ? 0 : sim::usual_rerun_steps);
-  html::settle_flags(app, options.simulator);
   return options;
 }
 

@@ -7,12 +7,9 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "machine/deadline.hpp"
-#include "report/json.hpp"
-#include "report/names.hpp"
-#include "report/text.hpp"
-#include "report/wording.hpp"
 #include "sim/device_model.hpp"
+#include "sim/json.hpp"
+#include "sim/report.hpp"
 #include "support/outputs.hpp"
 
 namespace atomlab::atomcheck {
@@ -38,14 +35,18 @@ std::string exploration_text(const sim::Exploration& exploration, bool check_is_
   std::string text =
       fmt::format("Launch {}, {}: {} in {} states.\n", exploration.launch, exploration.kernel,
                   counted(exploration.outcomes.size(), "outcome", "outcomes"), exploration.states);
-  if (!exploration.complete) text += "The search is incomplete: " + exploration.reason + ".\n";
+  if (!exploration.complete)
+    text += "The search is incomplete: " + sim::why_incomplete(exploration) + ".\n";
   for (std::size_t n = 0; n < std::min(exploration.outcomes.size(), outcomes_shown); ++n) {
     const sim::ExploredOutcome& outcome = exploration.outcomes[n];
     text += fmt::format("  {}{}\n",
-                        outcome.end == sim::KernelEnd::finished ? "" : outcome.ending + ": ",
-                        outcome.changes.empty() ? "memory unchanged" : outcome.memory);
+                        outcome.end == sim::KernelEnd::finished
+                            ? ""
+                            : sim::name_of(outcome.end) + std::string(": "),
+                        outcome.changes.empty() ? "memory unchanged" : sim::changes_of(outcome));
     if (!outcome.output.empty()) text += "      prints " + support::wrap(outcome.output, 13) + "\n";
-    text += fmt::format("      --launch {} {}\n", exploration.launch, outcome.replay.flags());
+    text +=
+        fmt::format("      --launch {} {}\n", exploration.launch, sim::flags_of(outcome.replay));
   }
   if (exploration.outcomes.size() > outcomes_shown) text += "  ... --json has them all.\n";
   return text;
@@ -139,20 +140,20 @@ nlohmann::json json_of(const Options& options, const sim::Record& record, int ex
       {"program_exit", nullptr},
       {"complete", incomplete_because.empty()},
       {"reason", incomplete_because},
-      {"counts", record.counts},
+      {"counts", sim::json_of(record.counts)},
       {"unchecked_launches", record.unchecked_launches},
       {"unfinished", nullptr},
-      {"findings", record.findings},
-      {"suppressed", record.suppressed},
-      {"failed_calls", record.failed_calls}};
+      {"findings", sim::json_of(sim::explain(record.findings, options.simulator))},
+      {"suppressed", sim::json_of(sim::explain(record.suppressed, options.simulator))},
+      {"failed_calls", sim::json_of(record.failed_calls)}};
   if (const auto& launch = record.unfinished) {
     object["unfinished"] = {{"launch", launch->launch},
                             {"kernel", launch->kernel},
                             {"blocks", launch->blocks},
                             {"blocks_ended", launch->blocks_ended}};
   }
-  if (options.simulator.trace) object["trace"] = record.trace;
-  if (options.simulator.explore) object["exploration"] = record.exploration;
+  if (options.simulator.trace) object["trace"] = sim::json_of(record.trace);
+  if (options.simulator.explore) object["exploration"] = sim::json_of(record.exploration);
   return object;
 }
 
@@ -163,11 +164,13 @@ std::string dump(const nlohmann::json& object) {
 }  // namespace
 
 std::string Report::unchecked() const {
-  if (record.refused) return record.refusal;
+  if (record.refused) return sim::with_remedy(*record.refused);
   if (ending.timed_out)
-    return sim::with_remedy(sim::Deadline{options.timeout_seconds}.refusal("the program"));
+    return sim::with_remedy(
+        {fmt::format("the program had not ended after {} s", options.timeout_seconds),
+         sim::Limit::time});
   if (record.exploration.limit == sim::SearchLimit::time)
-    return "the search stopped: " + record.exploration.reason;
+    return "the search stopped: " + sim::why_incomplete(record.exploration);
   for (const sim::FailedCall& call : record.failed_calls) {
     if (call.job == sim::FailedCall::Job::launch)
       return "a kernel never ran: its launch failed with " + call.error + older_name_of(call);
@@ -210,7 +213,7 @@ std::string Report::to_text() const {
         "note: " + support::wrap(call.name + " returned " + call.error + cause_of(call) + ".", 6) +
         "\n";
   }
-  for (const sim::Finding& finding : record.findings)
+  for (const sim::Explained& finding : sim::explain(record.findings, options.simulator))
     out += sim::finding_report(finding, sources, paint) + "\n";
   for (const std::string& file : record.unread_sources) out += sim::unread_source_note(file);
 
@@ -238,7 +241,7 @@ std::string Report::to_text() const {
                                   counted(record.counts.launches, "launch", "launches"),
                                   counted(record.counts.threads, "thread", "threads"),
                                   counted(record.counts.accesses, "access", "accesses"),
-                                  architecture_of(options), sim::own_flags(options.simulator)) +
+                                  architecture_of(options), sim::flags_of(options.simulator)) +
                       reruns_text(record, options.simulator);
   if (record.unchecked_launches > 0) scope += " " + left_unchecked(record) + ".";
   if (record.findings.empty() && reason.empty()) {

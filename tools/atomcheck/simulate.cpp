@@ -1,6 +1,6 @@
 #include "atomcheck/simulate.hpp"
 
-#include "report/exchange.hpp"
+#include "sim/exchange.hpp"
 #include "support/files.hpp"
 
 namespace atomlab::atomcheck {
@@ -14,7 +14,7 @@ void restore_paths(sim::Record& record, const Build& build) {
   for (auto* findings : {&record.findings, &record.suppressed}) {
     for (sim::Finding& finding : *findings) {
       sim::Finding::for_each_site(finding,
-                                  [&](sim::Site& site, const char*) { restore(site.file); });
+                                  [&](sim::Site& site, auto /*role*/) { restore(site.file); });
     }
   }
   for (sim::TraceStep& step : record.trace) {
@@ -24,8 +24,7 @@ void restore_paths(sim::Record& record, const Build& build) {
   if (auto& graph = record.exploration.graph)
     for (sim::StateGraph::Place& place : graph->places) restore(place.file);
   for (std::string& file : record.unread_sources) restore(file);
-  if (record.refused)
-    record.refuse({build.restore_paths(record.refused->reason), record.refused->limit});
+  if (record.refused) restore(record.refused->reason);
 }
 
 }  // namespace
@@ -45,11 +44,11 @@ Simulation simulate(const Build& build, const sim::Settings& settings, process::
     restore_paths(simulation.record, build);
   }
   if (std::filesystem::exists(folder / "record" + sim::child_suffix) && !simulation.record.refused)
-    simulation.record.refuse(
-        {"a child process of the program launched a kernel, and only the first process is "
-         "checked"});
+    simulation.record.refused = {
+        "a child process of the program launched a kernel, and only the first process is "
+        "checked"};
   if (simulation.ending.interrupted_by != 0 && !simulation.record.refused)
-    simulation.record.refuse({"the program was interrupted"});
+    simulation.record.refused = {"the program was interrupted"};
   return simulation;
 }
 

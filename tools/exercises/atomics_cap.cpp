@@ -7,7 +7,7 @@
 #include <map>
 
 #include "sim/device_model.hpp"
-#include "types/source_line.hpp"
+#include "sim/source_line.hpp"
 
 namespace atomlab::exercises {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "report/json.hpp"
+#include "sim/json.hpp"
 #include "support/outputs.hpp"
 
 namespace atomlab::exercises {
@@ -17,8 +17,8 @@ Json json_of(const Verdict& verdict, std::size_t hints) {
               {"solved", verdict.solved()},
               {"status", verdict.status},
               {"detail", verdict.detail},
-              {"findings", verdict.findings},
-              {"notes", verdict.notes},
+              {"findings", sim::json_of(verdict.findings)},
+              {"notes", sim::json_of(verdict.notes)},
               {"atomics_by_line", Json::array()},
               {"failed_run", nullptr}};
   for (const auto& [file, line, count] : verdict.atomics)

@@ -27,21 +27,22 @@ bool fails(const Exercise& exercise, const sim::Finding& finding) {
   return finding.is_error() || std::ranges::count(exercise.fails_on, finding.diagnosis.cause) > 0;
 }
 
-std::vector<sim::Finding> findings_in(const sim::Record& record, const Exercise& exercise) {
+std::vector<sim::Explained> findings_in(const sim::Record& record, const Exercise& exercise,
+                                        const Trial& trial) {
   std::vector<sim::Finding> all = record.findings;
   all.insert(all.end(), record.suppressed.begin(), record.suppressed.end());
   std::ranges::stable_partition(all, [&](const sim::Finding& f) { return fails(exercise, f); });
-  return all;
+  return sim::explain(all, {.schedule = trial.schedule});
 }
 
 // Every run repeats a warning, and may name other cells and threads in it.
-void add_notes(std::vector<sim::Finding>& notes, const std::vector<sim::Finding>& warnings) {
+void add_notes(std::vector<sim::Explained>& notes, const std::vector<sim::Explained>& warnings) {
   const auto identity = [](const sim::Finding& finding) {
     std::set<int> lines;
     for (const sim::Site& site : finding.sites) lines.insert(site.line);
     return std::pair(finding.diagnosis.cause, lines);
   };
-  for (const sim::Finding& warning : warnings) {
+  for (const sim::Explained& warning : warnings) {
     if (std::ranges::count(notes, identity(warning), identity) == 0) notes.push_back(warning);
   }
 }
@@ -88,7 +89,7 @@ std::optional<Fault> fault_in(const Attempt& run, const Exercise& exercise, cons
   if (trial.yours == first.yours) return std::nullopt;
   return Fault{"not-reproducible",
                fmt::format("The answer is {}, but under {} the same input gave {}.",
-                           answer_text(trial.yours, first.yours), first.schedule.flags(),
+                           answer_text(trial.yours, first.yours), sim::flags_of(first.schedule),
                            answer_text(first.yours, trial.yours))};
 }
 
@@ -99,12 +100,12 @@ std::vector<AtomicsOnLine> locate_atomics(const Program& program, Trial trial) {
 
 Verdict run_trials(const Program& program, const std::string& file) {
   const Exercise& exercise = program.exercise;
-  std::vector<sim::Finding> notes;
+  std::vector<sim::Explained> notes;
   Trial first;
   for (Trial& trial : trials_for(exercise)) {
     const Attempt run = attempt(program, trial, trial.seeks_shortcuts);
     if (trial.input != first.input) first = trial;
-    const std::vector<sim::Finding> findings = findings_in(run.record, exercise);
+    const std::vector<sim::Explained> findings = findings_in(run.record, exercise, trial);
     if (const std::optional<Fault> fault = fault_in(run, exercise, trial, first)) {
       Verdict verdict{&exercise, file, fault->status, fault->detail, {}, trial};
       if (verdict.status == "finding") verdict.findings = findings;

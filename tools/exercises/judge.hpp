@@ -8,8 +8,7 @@
 #include "exercises/atomics_cap.hpp"
 #include "exercises/catalogue.hpp"
 #include "exercises/trials.hpp"
-#include "sim/record.hpp"
-#include "sim/sources.hpp"
+#include "sim/report.hpp"
 
 namespace atomlab::exercises {
 
@@ -19,10 +18,10 @@ struct Verdict {
   std::string status =
       "solved";  // or the first reason why not; docs/reference/exercises.md lists them
   std::string detail;
-  std::vector<sim::Finding> findings;  // suppressed ones too; those that fail it come first
+  std::vector<sim::Explained> findings;  // suppressed ones too; those that fail it come first
   std::optional<Trial> failed_trial;
   std::vector<AtomicsOnLine> atomics;  // if there were too many
-  std::vector<sim::Finding> notes;     // the warnings that a solved exercise was forgiven
+  std::vector<sim::Explained> notes;   // the warnings that a solved exercise was forgiven
   sim::Sources sources;                // as they were judged
 
   bool solved() const { return status == "solved"; }

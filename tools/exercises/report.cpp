@@ -7,8 +7,7 @@
 #include <filesystem>
 
 #include "exercises/answer.hpp"
-#include "report/advice.hpp"
-#include "report/text.hpp"
+#include "sim/report.hpp"
 
 namespace atomlab::exercises {
 namespace {
@@ -35,9 +34,8 @@ std::string wrong_answer_text(const Trial& trial, const Verdict& verdict) {
   const auto fatal = std::ranges::find_if(
       verdict.findings, [](const sim::Finding& f) { return !f.diagnosis.kernel_went_on; });
   if (trial.yours.empty() && fatal != verdict.findings.end()) {
-    const std::string cause = fatal == verdict.findings.begin()
-                                  ? "."
-                                  : ": " + printable(sim::advise(*fatal).message) + ".";
+    const std::string cause =
+        fatal == verdict.findings.begin() ? "." : ": " + printable(fatal->message) + ".";
     return fmt::format(
         "  {}\n", support::wrap("There is no answer, because a kernel did not finish" + cause, 2));
   }
@@ -51,9 +49,9 @@ std::string wrong_answer_text(const Trial& trial, const Verdict& verdict) {
 
 std::string trial_text(const Trial& trial, const Verdict& verdict) {
   const std::size_t items = trial.input.size();
-  std::string out =
-      fmt::format("With {} item{}, under {} ({}):\n  input:    {}\n", items, items == 1 ? "" : "s",
-                  trial.schedule.flags(), meaning_of(trial.schedule), input_text(trial.input));
+  std::string out = fmt::format("With {} item{}, under {} ({}):\n  input:    {}\n", items,
+                                items == 1 ? "" : "s", sim::flags_of(trial.schedule),
+                                meaning_of(trial.schedule), input_text(trial.input));
   if (!trial.is_right) {
     out += wrong_answer_text(trial, verdict);
   } else if (!verdict.findings.empty()) {
@@ -76,7 +74,7 @@ std::string explanation(const Verdict& verdict, const support::Painter& paint) {
   for (const AtomicsOnLine& atomics : verdict.atomics)
     out += atomics_text(atomics, verdict.sources);
   if (verdict.findings.empty()) return out;
-  sim::Finding first = verdict.findings[0];
+  sim::Explained first = verdict.findings[0];
   first.lesson = verdict.exercise->name();  // the simulator can only guess it
   out.append("\n") += sim::finding_report(first, verdict.sources, paint);
   if (verdict.findings.size() > 1)
@@ -106,7 +104,7 @@ std::string status_row(const Verdict& verdict, const support::Painter& paint) {
 
 std::string notes_text(const Verdict& verdict, const support::Painter& paint) {
   std::string out;
-  for (const sim::Finding& note : verdict.notes) {
+  for (const sim::Explained& note : verdict.notes) {
     out += fmt::format("\n{} your repair is accepted, but this is worth knowing.\n{}",
                        paint(Colour::bold, "Note on " + verdict.exercise->name() + ":"),
                        sim::finding_report(note, verdict.sources, paint));

@@ -4,6 +4,8 @@
 #include <array>
 #include <random>
 
+#include "sim/search.hpp"
+
 namespace atomlab::exercises {
 namespace {
 
@@ -13,17 +15,16 @@ constexpr std::size_t traced_size = 400;
 // A mistake at the edge of a warp or a block shows under any schedule, so one is enough for these.
 constexpr std::array<std::size_t, 11> edge_sizes{31, 32, 63, 64, 65, 127, 128, 129, 255, 256, 257};
 constexpr std::array<std::size_t, 4> sizes_for_every_schedule{3, 33, traced_size, 1000};
-const std::array<Schedule, 5> schedules{{{Schedule::lockstep},
-                                         {Schedule::serial},
-                                         {Schedule::random, 1},
-                                         {Schedule::random, 2},
-                                         {Schedule::random, 3}}};
-// A missing order shows only if a stale value changes the answer, which takes a few tries.
-const std::array<Schedule, 4> weak_schedules{{{Schedule::lockstep, 1, true},
-                                              {Schedule::reversed, 2, true},
-                                              {Schedule::lockstep, 3, true},
-                                              {Schedule::random, 4, true}}};
 constexpr std::array<std::size_t, 3> sizes_for_weak_memory{33, 257, traced_size};
+
+// A missing order shows only if a stale value changes the answer, which takes a few tries.
+std::vector<Schedule> schedules_to_try(bool weak) {
+  std::vector<Schedule> all;
+  if (!weak) all.emplace_back();
+  sim::Search search({.weak = weak, .simple = weak ? 2 : 4, .most = 4});
+  while (const std::optional<Schedule> schedule = search.next()) all.push_back(*schedule);
+  return all;
+}
 
 // The standard fixes mt19937's numbers but not its distributions', and marks must not vary.
 Input seeded_input(const Exercise& exercise, std::size_t size) {
@@ -47,13 +48,13 @@ std::vector<Trial> trials_for(const Exercise& exercise) {
   std::vector<Trial> trials{{.input = {exercise.least}}, {.input = {exercise.most}}};
   for (const std::size_t size : edge_sizes) trials.push_back({seeded_input(exercise, size)});
   for (const std::size_t size : sizes_for_every_schedule) {
-    for (const Schedule& schedule : schedules) {
+    for (const Schedule& schedule : schedules_to_try(false)) {
       trials.push_back({seeded_input(exercise, size), schedule,
                         size == traced_size && suits_a_trace(exercise, schedule)});
     }
   }
   for (const std::size_t size : sizes_for_weak_memory) {
-    for (Schedule schedule : weak_schedules) {
+    for (Schedule schedule : schedules_to_try(true)) {
       schedule.seed += size;
       trials.push_back({seeded_input(exercise, size), schedule});
     }

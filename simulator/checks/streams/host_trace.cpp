@@ -1,54 +1,91 @@
 #include "checks/streams/host_trace.hpp"
 
+#include <dwarf.h>
+#include <elfutils/libdw.h>
 #include <execinfo.h>
 #include <link.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdio>
+#include <filesystem>
 #include <map>
 #include <memory>
-#include <regex>
-#include <sstream>
+#include <set>
 
-#include "types/library_files.hpp"
+#include "sim/library_files.hpp"
 
 namespace atomlab::sim {
 namespace {
 
-// The first object is the executable.
-Word load_address() {
-  Word address = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info* object, std::size_t /*size*/, void* result) {
-        *static_cast<Word*>(result) = object->dlpi_addr;
-        return 1;
-      },
-      &address);
-  return address;
+std::set<const link_map*>& objects_of_program() {
+  static auto& all = *new std::set<const link_map*>;  // used during exit
+  return all;
 }
 
-// addr2line comes with the linker. It prints "FILE:LINE" for each address and each inlined call.
+link_map* object_holding(const void* code) {
+  Dl_info info{};
+  link_map* object = nullptr;
+  dladdr1(code, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  return object;
+}
+
+// Adds the lines of the inlined calls that lead to the address, the innermost first.
+void add_inlined_calls(Dwarf_Die parent, Word address, Dwarf_Files* files,
+                       std::vector<SourceLine>& lines) {
+  Dwarf_Die die;
+  for (int end = dwarf_child(&parent, &die); end == 0; end = dwarf_siblingof(&die, &die)) {
+    add_inlined_calls(die, address, files, lines);
+    if (dwarf_tag(&die) != DW_TAG_inlined_subroutine || dwarf_haspc(&die, address) != 1) continue;
+    Dwarf_Attribute attribute;
+    Dwarf_Word file = 0, line = 0;
+    dwarf_formudata(dwarf_attr(&die, DW_AT_call_file, &attribute), &file);
+    dwarf_formudata(dwarf_attr(&die, DW_AT_call_line, &attribute), &line);
+    if (const char* name = dwarf_filesrc(files, file, nullptr, nullptr))
+      lines.push_back({name, static_cast<int>(line)});
+  }
+}
+
+// The address's own line, and then those of its inlined calls.
+std::vector<SourceLine> lines_at(const link_map& object, Word address) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(
+      std::fopen(*object.l_name != '\0' ? object.l_name : "/proc/self/exe", "re"), std::fclose);
+  if (!file) return {};
+  const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin(fileno(file.get()), DWARF_C_READ),
+                                                      dwarf_end);
+  Dwarf_Die unit;
+  for (Dwarf_CU* next = nullptr;
+       dwarf_get_units(dwarf.get(), next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
+    Dwarf_Line* own = dwarf_haspc(&unit, address) == 1 ? dwarf_getsrc_die(&unit, address) : nullptr;
+    Dwarf_Files* files = nullptr;
+    if (own == nullptr || dwarf_getsrcfiles(&unit, &files, nullptr) != 0) continue;
+    std::vector<SourceLine> lines{{dwarf_linesrc(own, nullptr, nullptr)}};
+    dwarf_lineno(own, &lines[0].line);
+    add_inlined_calls(unit, address, files, lines);
+    Dwarf_Attribute attribute;
+    if (const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute))) {
+      for (SourceLine& line : lines) line.file = std::filesystem::path(folder) / line.file;
+    }
+    return lines;
+  }
+  return {};
+}
+
 SourceLine look_up(const std::vector<Word>& addresses) {
-  std::ostringstream command;
-  command << "addr2line -i -e /proc/" << getpid() << "/exe 2>/dev/null </dev/null" << std::hex;
-  for (const Word address : addresses) command << ' ' << address - load_address();
-  // NOLINTNEXTLINE(bugprone-command-processor, cert-env33-c): it holds no text but the above
-  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.str().c_str(), "r"), pclose);
-  const std::regex place("(.*):([1-9][0-9]{0,8})( .*)?\n");
-  for (std::array<char, 8192> text{};
-       pipe && std::fgets(text.data(), text.size(), pipe.get()) != nullptr;) {
-    std::cmatch parts;
-    if (!std::regex_match(text.data(), parts, place)) continue;
-    const std::string file = parts[1];
-    const bool is_generated = file.ends_with(".stub.c") || file == "??";
-    if (!is_generated && !is_library_file(file)) return {file, std::stoi(parts[2])};
+  for (const Word address : addresses) {
+    const link_map* object = object_holding(std::bit_cast<const void*>(address));
+    if (!objects_of_program().contains(object)) continue;
+    for (const SourceLine& line : lines_at(*object, address - object->l_addr)) {
+      const bool is_generated = line.file.ends_with(".stub.c");
+      if (line.line != 0 && !is_generated && !is_library_file(line.file)) return line;
+    }
   }
   return {};
 }
 
 }  // namespace
+
+void HostTrace::add_object(const void* code) { objects_of_program().insert(object_holding(code)); }
 
 HostTrace HostTrace::from(const void* resumes_at, bool is_return_address) {
   std::array<void*, 32> frames{};

@@ -4,12 +4,15 @@
 #include <vector>
 
 #include "sim/operation.hpp"
-#include "types/source_line.hpp"
+#include "sim/source_line.hpp"
 
 namespace atomlab::sim {
 
 class HostTrace {
  public:
+  // The executable or shared library that holds this code is a part of the user's program.
+  static void add_object(const void* code);
+
   // The calls that led here, from the frame that will go on at `resumes_at`.
   static HostTrace from(const void* resumes_at, bool is_return_address);
   // The innermost that is the user's own. None unless the program has debugging information.

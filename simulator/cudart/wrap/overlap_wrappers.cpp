@@ -5,7 +5,7 @@
 
 namespace atomlab::sim {
 
-extern "C" const bool atomlab_links_overlap_calls = true;
+[[gnu::constructor(101)]] static void announce_overlap() { atomlab::sim::expect_overlap(); }
 
 #include "runtime_overlap_wrappers.inc"
 

@@ -1,39 +1,18 @@
 // The wrappers that cannot be generated: those that call the real runtime even on the simulator,
 // and those that do not return a cudaError_t.
 
-#include "cudart/device.hpp"
-#include "cudart/driver_guard.hpp"
-#include "cudart/simulated_call.hpp"
-#include "report/standalone.hpp"
-#include "sim/simulator.hpp"
+#include "cudart/wrap/wrap.hpp"
+
+// The linker is told to make the first of these another name for one of the rest.
+extern "C" {
+[[gnu::weak, gnu::visibility("hidden")]] extern const unsigned atomlab_architecture;
+extern const unsigned atomlab_sm_75 = 75, atomlab_sm_80 = 80, atomlab_sm_86 = 86,
+                      atomlab_sm_87 = 87, atomlab_sm_89 = 89, atomlab_sm_90 = 90;
+}
 
 namespace atomlab::sim {
-namespace {
-
-void remember_symbol(void** handle, const void* host_address, const char* name) {
-  Device& device = Device::get();
-  device.symbols[host_address] = {&device.modules[handle], name};
-}
-
-// Only the real runtime has these texts. If there is a driver, asking for one starts it, and it
-// points the __managed__ variables at its own copies.
-const char* error_text(const char* (*real)(cudaError_t), cudaError_t error) {
-  const OwnDriverUse own;
-  if (!uses_simulator() || Device::is_in_host_function) return real(error);
-  Device& device = Device::get();
-  const std::scoped_lock lock(device.mutex);
-  const char* text = real(error);
-  for (const auto& [handle, module] : device.modules) module.point_host_at_managed_variables();
-  return text;
-}
-
-}  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker dictates these names.
-extern "C" {
-
-#define ATOMLAB_DECLARE_WRAPPER(symbol) decltype(::symbol) __real_##symbol, __wrap_##symbol
-
 ATOMLAB_DECLARE_WRAPPER(cudaGetErrorName);
 const char* __wrap_cudaGetErrorName(cudaError_t error) {
   return error_text(__real_cudaGetErrorName, error);
@@ -48,16 +27,14 @@ ATOMLAB_DECLARE_WRAPPER(__cudaPushCallConfiguration);
 unsigned __wrap___cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared,
                                             cudaStream_t stream) {
   if (!uses_simulator()) return __real___cudaPushCallConfiguration(grid, block, shared, stream);
-  return simulate_call({"cudaPushCallConfiguration"}, simulated_calls().push_configuration, grid,
+  return simulate({"cudaPushCallConfiguration"}, simulated_calls().push_configuration, grid,
                        block, shared, stream);
 }
 
-// Registration runs before main(), when no back end has been chosen, so both are told.
 ATOMLAB_DECLARE_WRAPPER(__cudaRegisterFatBinary);
 void** __wrap___cudaRegisterFatBinary(void* fatbin) {
   void** handle = __real___cudaRegisterFatBinary(fatbin);
-  note_first_process();
-  Device::get().modules[handle] = {fatbin};
+  register_module(handle, fatbin);
   return handle;
 }
 
@@ -65,7 +42,7 @@ ATOMLAB_DECLARE_WRAPPER(__cudaRegisterFunction);
 void __wrap___cudaRegisterFunction(void** handle, const char* host, char* device, const char* name,
                                    int thread_limit, uint3* thread, uint3* block, dim3* block_size,
                                    dim3* grid_size, int* lanes) {
-  remember_symbol(handle, host, name);
+  register_symbol(handle, host, name);
   __real___cudaRegisterFunction(handle, host, device, name, thread_limit, thread, block, block_size,
                                 grid_size, lanes);
 }
@@ -73,14 +50,14 @@ void __wrap___cudaRegisterFunction(void** handle, const char* host, char* device
 ATOMLAB_DECLARE_WRAPPER(__cudaRegisterVar);
 void __wrap___cudaRegisterVar(void** handle, char* host, char* device, const char* name,
                               int is_extern, size_t size, int is_constant, int is_global) {
-  remember_symbol(handle, host, name);
+  register_symbol(handle, host, name);
   __real___cudaRegisterVar(handle, host, device, name, is_extern, size, is_constant, is_global);
 }
 
 ATOMLAB_DECLARE_WRAPPER(__cudaRegisterManagedVar);
 void __wrap___cudaRegisterManagedVar(void** handle, void** host, char* device, const char* name,
                                      int is_extern, size_t size, int is_constant, int is_global) {
-  Device::get().modules[handle].managed[name] = host;
+  register_managed_variable(handle, host, name);
   __real___cudaRegisterManagedVar(handle, host, device, name, is_extern, size, is_constant,
                                   is_global);
 }
@@ -89,18 +66,17 @@ void __wrap___cudaRegisterManagedVar(void** handle, void** host, char* device, c
 ATOMLAB_DECLARE_WRAPPER(__cudaInitModule);
 char __wrap___cudaInitModule(void** handle) {
   if (!uses_simulator()) return __real___cudaInitModule(handle);
-  const SimulatedCall call({"cudaInitModule"});
-  Device& device = Device::get();
-  try {
-    device.load(device.modules[handle]);
-  } catch (...) {
-    SimulatedCall::refuse_or_rethrow();
-  }
+  load_module(handle);
   return 1;
 }
 
-#undef ATOMLAB_DECLARE_WRAPPER
-}
+ATOMLAB_DECLARE_WRAPPER(cudaGetDeviceCount);
 // NOLINTEND(bugprone-reserved-identifier)
+
+// Runs before the constructors by which nvcc's code registers its kernels.
+[[gnu::constructor(101)]] static void attach_to_library() {
+  attach({&atomlab_architecture != nullptr ? atomlab_architecture : 0, __real_cudaGetErrorName,
+          __real_cudaGetDeviceCount});
+}
 
 }  // namespace atomlab::sim

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/export.hpp"
 #include "sim/operation.hpp"
 
 namespace atomlab::sim {
@@ -76,7 +77,7 @@ struct Cell {
   }
 };
 
-struct Value {
+struct ATOMLAB_EXPORT Value {
   std::uint64_t bits = 0;
   Type type;           // the likeliest, for PTX seldom says what a value is
   bool unset = false;  // these are the bits that its region was filled with

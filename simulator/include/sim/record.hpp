@@ -1,7 +1,5 @@
-// What the simulator learned from some launches. Plain data.
-//
-// The members marked "words" are for people. Analyses leave them empty, report/wording.hpp fills
-// them in from the others, and no code may parse them or decide anything by them.
+// What the simulator learned from some launches: plain data, with no words. See report.hpp for
+// those.
 #pragma once
 
 #include <cstdint>
@@ -18,20 +16,14 @@ namespace atomlab::sim {
 
 struct Site {
   std::string file;
-  int line = 0;        // 0 if the compiler left none
-  std::string access;  // words: "load", "store", "atomic", "barrier", ...
-  std::string thread;  // words
+  int line = 0;  // 0 if the compiler left none
   Operation what;
   ThreadPlace who;
   std::optional<Agent> agent;  // in place of `who`
 };
 
-enum class Missing : std::uint8_t {
-  nothing,
-  order,
-  scope,
-  write
-};  // a CAS that failed lacks the last
+// What one end of a link lacks. A CAS that failed lacks the write.
+enum class Missing : std::uint8_t { nothing, order, scope, write };
 
 // A write after one access and a read before another, which were meant to order the two.
 struct Link {
@@ -51,13 +43,7 @@ struct Replay {
 };
 
 struct Finding {
-  std::string kind;      // words
-  std::string severity;  // words
   std::string kernel;
-  std::string message;      // words
-  std::string why;          // words
-  std::string fix;          // words
-  std::string lesson;       // words
   std::vector<Site> sites;  // a race has the earlier access first, and the later one second
   std::uint64_t count = 1;
   Diagnosis diagnosis;
@@ -65,16 +51,17 @@ struct Finding {
   std::vector<Site> calls;       // that lead to a stuck loop
   std::optional<Site> use;       // of an undefined value
   std::optional<Replay> replay;  // if only that shows it
-  std::string flags;             // words: those that run it again
+
+  enum class Role : std::uint8_t { access, signal, wait, call, use };
 
   // Calls visit(site, role) for those in `sites`, and then for the others.
   template <class Self, class Visit>
   static void for_each_site(Self& finding, Visit visit) {
-    for (auto& site : finding.sites) visit(site, "access");
-    if (finding.link) visit(finding.link->signal, "signal");
-    if (finding.link) visit(finding.link->wait, "wait");
-    for (auto& site : finding.calls) visit(site, "call");
-    if (finding.use) visit(*finding.use, "use");
+    for (auto& site : finding.sites) visit(site, Role::access);
+    if (finding.link) visit(finding.link->signal, Role::signal);
+    if (finding.link) visit(finding.link->wait, Role::wait);
+    for (auto& site : finding.calls) visit(site, Role::call);
+    if (finding.use) visit(*finding.use, Role::use);
   }
 
   bool is_error() const { return diagnosis.severity() == Severity::error; }
@@ -90,13 +77,10 @@ struct Touch {
 
 struct TraceLane {
   unsigned lane = 0;
-  std::string cell;             // words, such as "counts[2]"
-  std::string before;           // words
-  std::string after;            // words
   std::optional<Touch> touch;   // a fence or a barrier has none
   std::optional<Value> newest;  // if it read a stale value
-  std::string missed;           // words: that newest value
   bool failed = false;          // a CAS that found another value
+  bool is_lost = false;         // a racing store wiped this write out
 };
 
 // Why the first stale read of a step was allowed.
@@ -105,7 +89,6 @@ struct Staleness {
   std::optional<Link> link;
   bool is_polled = false;
   bool through_read_only_cache = false;
-  std::string why;  // words
 };
 
 struct TraceStep {
@@ -117,8 +100,6 @@ struct TraceStep {
   std::uint32_t warp = 0;
   std::string file;
   int line = 0;
-  std::string access;     // words: "load", "store", "atomic", "fence" or "barrier"
-  std::string operation;  // words, such as "atomic add" or "volatile load"
   std::vector<TraceLane> lanes;
   Operation what;
   std::uint64_t blocks = 1;  // in the launch
@@ -127,9 +108,6 @@ struct TraceStep {
 };
 
 struct ExploredOutcome {
-  std::string schedule;  // words
-  std::string ending;    // words: "finished", "gave up", "stuck" or "fault"
-  std::string memory;    // words: the cells that changed, such as "x = 8"
   std::string output;
   Schedule replay;
   KernelEnd end = KernelEnd::finished;
@@ -144,7 +122,6 @@ struct Exploration {
   std::int64_t launch = 0;  // 0 if none was explored
   std::string kernel;
   bool complete = false;
-  std::string reason;  // words: why not
   std::uint64_t states = 0;
   std::vector<ExploredOutcome> outcomes;
   std::uint64_t threads = 0;
@@ -202,16 +179,10 @@ struct Record {
   // Files that could not be read, and in which a comment might have suppressed a finding.
   std::vector<std::string> unread_sources;
   std::vector<FailedCall> failed_calls;
-  std::string refusal;  // words
   std::optional<Refusal> refused;
   RerunCounts reruns;
   std::int64_t unchecked_launches = 0;  // as the settings asked
   std::optional<LaunchProgress> unfinished;
-
-  void refuse(const Refusal& why) {
-    refused = why;
-    refusal = with_remedy(why);
-  }
 };
 
 }  // namespace atomlab::sim

@@ -13,22 +13,4 @@ struct Refusal {
   Limit limit = Limit::none;  // the one that was passed, if a user can raise it
 };
 
-// The flag that raises a limit.
-constexpr const char* flag_of(Limit limit) {
-  switch (limit) {
-    case Limit::none: break;
-    case Limit::memory: return "--max-memory";
-    case Limit::threads: return "--max-threads";
-    case Limit::steps: return "--max-steps";
-    case Limit::time: return "--timeout";
-  }
-  return "";
-}
-
-// The reason, for a user who has the flags.
-inline std::string with_remedy(const Refusal& refusal) {
-  if (refusal.limit == Limit::none) return refusal.reason;
-  return refusal.reason + "; " + flag_of(refusal.limit) + " allows more";
-}
-
 }  // namespace atomlab::sim

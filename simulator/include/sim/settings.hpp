@@ -6,12 +6,9 @@
 #include <string>
 #include <vector>
 
-namespace atomlab::sim {
+#include "sim/export.hpp"
 
-// Pairs such as {"seed", "7"}, which a command line and the environment spell in their own ways.
-using Choices = std::vector<std::pair<std::string, std::string>>;
-std::string as_flags(const Choices& choices);        // --seed 7
-std::string as_environment(const Choices& choices);  // ATOMLAB_SEED=7
+namespace atomlab::sim {
 
 // One step of a replay.
 struct Turn {
@@ -22,7 +19,9 @@ struct Turn {
   bool operator==(const Turn&) const = default;
 };
 
-struct Schedule {
+std::string name_of(const std::vector<Turn>& turns);  // "t0,t1:3"
+
+struct ATOMLAB_EXPORT Schedule {
   enum Kind { lockstep, serial, random, reversed, replay, late, priority };
   Kind kind = lockstep;
   std::uint64_t seed = 1;
@@ -35,14 +34,9 @@ struct Schedule {
   // stored replays as "replay:0,1,2x3", so this reads that too.
   static std::optional<Schedule> parse(const std::string& text);
   std::string name() const;
-  Choices choices() const;  // that select it
-  std::string flags() const { return as_flags(choices()); }
   const char* memory() const { return weak ? "weak" : "sc"; }
   bool uses_seed() const { return kind == random || kind == priority || (weak && kind != replay); }
 };
-
-// Whether "sc" or "weak" is weak; nothing for any other text.
-std::optional<bool> parse_memory(std::string_view name);
 
 // What atomcheck and atomlab_simulate allow for reruns: well under a second.
 inline constexpr std::int64_t usual_rerun_steps = 1'500'000;

@@ -4,11 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "sim/export.hpp"
+
 namespace atomlab::sim {
 
 // The text of a program's source files. A file that it was not given is read when it is first asked
 // for, and never again, so a new object sees a file's changes and an old one does not.
-class Sources {
+class ATOMLAB_EXPORT Sources {
  public:
   using Lines = std::vector<std::string>;  // without their endings or a BOM
   using Files = std::map<std::string, Lines>;

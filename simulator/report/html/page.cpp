@@ -1,4 +1,4 @@
-#include "report/html/page.hpp"
+#include "sim/page.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "report/json.hpp"
+#include "report/json_parts.hpp"
 #include "report/names.hpp"
 #include "support/files.hpp"
 
@@ -16,29 +16,35 @@ namespace {
 
 using Json = nlohmann::json;
 
+// page.html with its style and scripts, but no data.
+constexpr std::string_view blank_page =
+#include "blank_page.inc"
+    ;
 constexpr std::string_view data_marker = "{{data}}";
 
 // The trace of a JSON report, but that each cell is described once, and a lane is an array. See
 // unpackTrace in model.js.
-Json packed(const std::vector<sim::TraceStep>& trace) {
+Json packed(const std::vector<sim::TraceStep>& trace, const Page& page) {
   Json steps = Json::array(), cells = Json::array();
   std::map<Json, std::size_t> numbers;
   for (const sim::TraceStep& step : trace) {
-    for (Json& lane : steps.emplace_back(step)["lanes"]) {
-      if (!lane.contains("region")) {
-        lane = Json::array({lane["lane"]});
-        continue;
-      }
-      const Json cell{lane["cell"], lane["region"], lane["index"], lane["offset"],
-                      lane["is_element"]};
-      const auto [known, is_new] = numbers.try_emplace(cell, cells.size());
-      if (is_new) cells.push_back(cell);
-      Json row{lane["lane"], known->second, lane["before"], lane["after"],
-               lane["failed"] == true    ? 2
-               : lane["changed"] == true ? 1
-                                         : 0};
-      if (lane.contains("missed")) row.push_back(lane["missed"]);
-      lane = std::move(row);
+    Json& lanes = steps.emplace_back(sim::json_without_lanes(step))["lanes"];
+    for (const sim::TraceLane& lane : step.lanes) {
+      Json& row = lanes.emplace_back(Json::array({lane.lane}));
+      if (!lane.touch) continue;
+      const auto& [cell, before, after] = *lane.touch;
+      const Json described{sim::name_in_grid(cell, step.blocks), cell.region, sim::index_json(cell),
+                           cell.offset, cell.is_element};
+      const auto [known, is_new] = numbers.try_emplace(described, cells.size());
+      if (is_new) cells.push_back(described);
+      const auto reading = page.readings.find(cell.region);
+      const auto spell = [&](const sim::Value& value) {
+        return reading != page.readings.end() ? reading->second(value.bits) : sim::name_of(value);
+      };
+      const int effect =
+          int{before.bits != after.bits} | int{lane.failed} << 1 | int{lane.is_lost} << 2;
+      row = {lane.lane, known->second, spell(before), spell(after), effect};
+      if (lane.newest) row.push_back(spell(*lane.newest));
     }
   }
   return {{"steps", std::move(steps)}, {"cells", std::move(cells)}};
@@ -81,20 +87,20 @@ std::string why_no_game(const Run& run) {
     case sim::GraphLimit::none: break;
   }
   return search.launch == 0 ? "no launch with two threads or more was searched"
-                            : "the search is incomplete: " + search.reason;
+                            : "the search is incomplete: " + sim::why_incomplete(search);
 }
 
 Json game_of(const Run& run) {
   const sim::Exploration& search = run.record.exploration;
   if (!search.graph) return nullptr;
-  return {{"graph", *search.graph},
+  return {{"graph", sim::json_of(*search.graph)},
           {"searched", search.states},
           {"choice", sim::choice_of_launch(run.record)},
           {"command", shell_line(run.command) + " --launch " + std::to_string(search.launch)},
           {"commandEnd", shell_line(run.command_end)}};
 }
 
-Json json_of(const Run& run) {
+Json run_json(const Run& run, const Page& page) {
   constexpr std::array tones{"good", "unsure", "bad"};
   return {{"name", run.name},
           {"summary", run.summary},
@@ -105,8 +111,8 @@ Json json_of(const Run& run) {
           {"gold", run.gold},
           {"schedule", run.schedule},
           {"notice", run.notice},
-          {"trace", packed(run.record.trace)},
-          {"findings", run.record.findings},
+          {"trace", packed(run.record.trace, page)},
+          {"findings", sim::json_of(run.findings)},
           {"game", game_of(run)},
           {"why_no_game", why_no_game(run)},
           {"tone", tones.at(static_cast<std::size_t>(run.tone))}};
@@ -119,9 +125,9 @@ Json sources_of(const Page& page) {
     if (const auto& graph = run.record.exploration.graph) {
       for (const sim::StateGraph::Place& place : graph->places) files.insert(place.file);
     }
-    for (const sim::Finding& finding : run.record.findings) {
+    for (const sim::Finding& finding : run.findings) {
       sim::Finding::for_each_site(
-          finding, [&](const sim::Site& site, const char*) { files.insert(site.file); });
+          finding, [&](const sim::Site& site, auto /*role*/) { files.insert(site.file); });
     }
   }
   Json sources = Json::array();
@@ -151,7 +157,7 @@ std::string render(const Page& page) {
             {"subtitle", page.subtitle},
             {"sources", sources_of(page)},
             {"runs", Json::array()}};
-  for (const Run& run : page.runs) data["runs"].push_back(json_of(run));
+  for (const Run& run : page.runs) data["runs"].push_back(run_json(run, page));
   return std::string(blank_page)
       .replace(blank_page.find(data_marker), data_marker.size(), script_text(data));
 }

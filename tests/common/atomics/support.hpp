@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "harness/harness.hpp"
+#include "sim/report.hpp"
 #include "sim/simulator.hpp"
 
 namespace atomlab::test {
@@ -21,8 +22,9 @@ inline void under_each_schedule(const std::function<void()>& body) {
     sim::begin_record({schedule});
     EXPECT_NO_THROW(body());
     const sim::Record record = sim::current_record();
-    EXPECT_EQ(record.refusal, "");
-    for (const sim::Finding& finding : record.findings) ADD_FAILURE() << finding.message;
+    EXPECT_FALSE(record.refused);
+    for (const sim::Finding& finding : record.findings)
+      ADD_FAILURE() << sim::explain(finding).message;
   }
 }
 

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "report/names.hpp"
 #include "simulator/support.hpp"
 
 namespace atomlab::test {
@@ -8,7 +9,8 @@ namespace {
 // How a trace shows a word that is loaded as this PTX type.
 std::string shown(std::uint32_t word, const std::string& type) {
   const Job job{.body = "ld.global." + type + " %r0, [%cells];", .cells = {word}};
-  return run(job, {.check = false, .trace = true}).record.trace.at(0).lanes.at(0).before;
+  const sim::Record record = run(job, {.check = false, .trace = true}).record;
+  return sim::name_of(record.trace.at(0).lanes.at(0).touch.value().before);
 }
 
 TEST(TraceValues, AreDecimal) {

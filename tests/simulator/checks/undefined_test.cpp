@@ -19,8 +19,8 @@ std::optional<Use> use_in(const std::string& rest, unsigned threads = 1) {
   const Ran ran = run(
       {".shared .align 8 .b8 tile[64]; ld.shared.u32 %r0, [tile];\n" + rest, 1, threads, Cells(64)},
       {});
-  if (ran.record.findings.empty()) return std::nullopt;
-  const sim::Finding& finding = ran.record.findings[0];
+  if (ran.findings.empty()) return std::nullopt;
+  const sim::Explained& finding = ran.findings[0];
   EXPECT_EQ(finding.diagnosis.cause, sim::Cause::unset_shared_memory);
   EXPECT_EQ(finding.sites.at(0).line, 1);
   return finding.diagnosis.use;
@@ -60,8 +60,8 @@ TEST(Undefined, IsCleanIfItIsDropped) {
 
 std::optional<sim::Cause> cause_in(const std::string& body) {
   const Ran ran = run({body, 1, 40, Cells(40)}, {});
-  if (ran.record.findings.empty()) return std::nullopt;
-  return ran.record.findings[0].diagnosis.cause;
+  if (ran.findings.empty()) return std::nullopt;
+  return ran.findings[0].diagnosis.cause;
 }
 
 TEST(Undefined, ComesFromAThreadsOwnArray) {
@@ -87,7 +87,7 @@ TEST(Undefined, ComesFromAShuffleOfAnAbsentLane) {
     return run({start + "shfl.sync.down.b32 %r1, %t, 1, 31, " + mask + ";" + keep, 1, threads,
                 Cells(32)},
                {})
-        .record.findings;
+        .findings;
   };
   const std::string half_leave = "setp.ge.u32 %p0, %t, 16; @%p0 ret;";
   EXPECT_TRUE(findings("", "-1", 32).empty());
@@ -102,7 +102,7 @@ TEST(Undefined, ACasComparesPaddingButNoUnsetCell) {
       "setp.eq.u32 %p0, %r1, %r0; @%p0 bra END; END: ret;";
   const auto has_finding = [&](const std::string& start) {
     return !run({".shared .align 4 .b8 tile[4];" + start + swap, 1, 1, Cells(1)}, {})
-                .record.findings.empty();
+                .findings.empty();
   };
   EXPECT_FALSE(has_finding("st.shared.u8 [tile], 7;"));
   EXPECT_TRUE(has_finding(""));
@@ -179,7 +179,7 @@ TEST(Undefined, AnAtomicSettlesTheBitsThatItForces) {
                     keep,
                 1, threads, Cells(32)},
                {})
-        .record.findings.empty();
+        .findings.empty();
   };
   EXPECT_TRUE(is_clean(32));
   EXPECT_FALSE(is_clean(31));
@@ -258,7 +258,7 @@ TEST(Undefined, AResultThatIsNotReportedDoesNotDependOnTheGarbage) {
       return run({.body = body, .cells = {0, garbage}, .are_set = false}, {});
     };
     const Ran first = with(0);
-    if (!first.record.findings.empty()) continue;
+    if (!first.findings.empty()) continue;
     ++clean;
     for (const std::uint32_t garbage : {~0U, 0x12345678U, 0x80808080U})
       ASSERT_EQ(with(garbage).cells[0], first.cells[0]) << random_arithmetic(seed);

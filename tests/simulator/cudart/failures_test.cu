@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "harness/device_buffer.hpp"
+#include "sim/report.hpp"
 #include "simulator/cudart/simulated.hpp"
 
 namespace atomlab::test {
@@ -39,7 +40,7 @@ TEST_F(Simulated, AFailedAssertIsNamedWithItsLine) {
   assert_below<<<1, 4>>>(3);
   EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorAssert);
   const sim::Finding finding = sim::current_record().findings.at(0);
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "threadIdx.x < limit", finding.message);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "threadIdx.x < limit", sim::explain(finding).message);
   EXPECT_EQ(finding.sites.at(0).line, assert_line);
 }
 

@@ -15,6 +15,7 @@
 #include <cuda/semaphore>
 
 #include "each_thread.cuh"
+#include "sim/report.hpp"
 #include "sim/simulator.hpp"
 
 namespace atomlab::test {
@@ -29,7 +30,7 @@ class Library : public testing::Test {
   void SetUp() override { sim::begin_record({}); }
   void TearDown() override {
     for (const sim::Finding& finding : sim::current_record().findings) {
-      ADD_FAILURE() << finding.kind << " in " << finding.kernel << ": " << finding.message;
+      ADD_FAILURE() << finding.kernel << ": " << sim::explain(finding).message;
     }
   }
 };

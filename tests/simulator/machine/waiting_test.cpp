@@ -15,15 +15,15 @@ class Waiting : public testing::TestWithParam<const char*> {
 
   static Cells cells_after_clean(const Job& job) {
     const Ran ran = run(job);
-    EXPECT_FALSE(ran.fault);
-    for (const sim::Finding& finding : ran.record.findings) ADD_FAILURE() << finding.message;
+    EXPECT_LT(ran.end, sim::KernelEnd::stuck);
+    for (const sim::Explained& finding : ran.findings) ADD_FAILURE() << finding.message;
     return ran.cells;
   }
 
   static void expect_hang(const Ran& ran, const std::string& message, int line) {
-    ASSERT_FALSE(ran.record.findings.empty());
-    const sim::Finding& finding = ran.record.findings[0];
-    EXPECT_EQ(finding.kind, "hang");
+    ASSERT_FALSE(ran.findings.empty());
+    const sim::Explained& finding = ran.findings[0];
+    EXPECT_EQ(finding.diagnosis.kind(), sim::FindingKind::hang);
     EXPECT_CONTAINS(finding.message, message);
     EXPECT_EQ(finding.sites.at(0).line, line);
   }
@@ -41,7 +41,7 @@ TEST_P(Waiting, PollingWhatNobodyWritesIsStuck) {
         "atom.global.add.u32 %r0, [%cells], 0;", "atom.global.cas.b32 %r0, [%cells], 1, 2;"}) {
     SCOPED_TRACE(poll);
     const Ran ran = run({"\nL: " + poll + " setp.eq.u32 %p0, %r0, 0; @%p0 bra L;", 2, 40});
-    EXPECT_EQ(ran.fault, sim::Fault::stuck);
+    EXPECT_EQ(ran.end, sim::KernelEnd::stuck);
     expect_hang(ran, "stuck in a loop that polls cells[0] (now 0)", 2);
   }
 }
@@ -49,7 +49,7 @@ TEST_P(Waiting, PollingWhatNobodyWritesIsStuck) {
 TEST_P(Waiting, AValueReadOnceIsStuck) {
   const Ran ran =
       run({"ld.global.u32 %r0, [%cells]; setp.ne.u32 %p0, %r0, 0; @%p0 ret; L: bra L;"});
-  EXPECT_EQ(ran.fault, sim::Fault::stuck);
+  EXPECT_EQ(ran.end, sim::KernelEnd::stuck);
   expect_hang(ran, "read only once", 1);
 }
 
@@ -57,7 +57,7 @@ TEST_P(Waiting, CountingTheTriesDoesNotHideThatItIsStuck) {
   const Ran ran = run({R"(mov.u32 %r1, 0;
     L: ld.relaxed.gpu.u32 %r0, [%cells]; add.u32 %r1, %r1, 1; st.global.u32 [%cells+4], %r1;
     setp.eq.u32 %p0, %r0, 0; @%p0 bra L;)"});
-  EXPECT_EQ(ran.fault, sim::Fault::stuck);
+  EXPECT_EQ(ran.end, sim::KernelEnd::stuck);
 }
 
 TEST_P(Waiting, SleepingByTheClockDoesNotHideThatItIsStuck) {
@@ -66,7 +66,7 @@ TEST_P(Waiting, SleepingByTheClockDoesNotHideThatItIsStuck) {
     SLEEP: mov.u64 %rd1, %globaltimer; sub.s64 %rd1, %rd1, %rd0; setp.lt.s64 %p2, %rd1, 4000;
     @%p2 bra POLL; shr.u64 %rd1, %rd1, 2; cvt.u32.u64 %r2, %rd1; nanosleep.u32 %r2;
     POLL: mov.u64 %rd2, %cells; ld.acquire.gpu.u32 %r0, [%rd2]; setp.eq.u32 %p0, %r0, 0; @%p0 bra L;)"});
-  EXPECT_EQ(ran.fault, sim::Fault::stuck);
+  EXPECT_EQ(ran.end, sim::KernelEnd::stuck);
   expect_hang(ran, "stuck in a loop that polls cells[0]", 5);
 }
 
@@ -77,8 +77,8 @@ TEST_P(Waiting, ACountThatChangesWhatIsPolledIsNoHang) {
     POLL: ld.relaxed.gpu.u32 %r0, [%rd0]; setp.eq.u32 %p0, %r0, 0; @%p0 bra L;
     st.global.u32 [%cells], %r1;)";
   const Ran ran = run({.body = body, .cells = {0, 1}});
-  EXPECT_FALSE(ran.fault);
-  EXPECT_TRUE(ran.record.findings.empty());
+  EXPECT_LT(ran.end, sim::KernelEnd::stuck);
+  EXPECT_TRUE(ran.findings.empty());
   EXPECT_EQ(ran.cells, (Cells{100, 1}));
 }
 
@@ -95,10 +95,10 @@ TEST_P(Waiting, ALoopThatGivesUpIsReportedAndStillMakesAllItsTries) {
     add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 500; setp.eq.and.u32 %p0, %r0, 0, %p1; @%p0 bra L;
     st.global.u32 [%mine+4], %r1;)",
                        1, 2, Cells(3)});
-  EXPECT_FALSE(ran.fault);
+  EXPECT_LT(ran.end, sim::KernelEnd::stuck);
   EXPECT_EQ(ran.cells, (Cells{0, 500, 500}));
   expect_hang(ran, "runs out of tries", 2);
-  EXPECT_EQ(ran.record.findings.at(0).severity, "warning");
+  EXPECT_FALSE(ran.findings.at(0).is_error());
 }
 
 TEST_P(Waiting, ABoundedLockThatIsTriedAgainIsNoError) {
@@ -109,7 +109,7 @@ TEST_P(Waiting, ABoundedLockThatIsTriedAgainIsNoError) {
     add.u32 %r2, %r2, 1; setp.eq.u32 %p0, %r2, 3; @%p0 atom.global.exch.b32 %r0, [%cells], 1; bra AGAIN;)";
   const Ran ran = run({body});
   EXPECT_EQ(ran.cells[0], 2U);
-  EXPECT_TRUE(std::ranges::none_of(ran.record.findings, &sim::Finding::is_error));
+  EXPECT_TRUE(std::ranges::none_of(ran.findings, &sim::Explained::is_error));
 }
 
 TEST_P(Waiting, AWriterPlacedAfterTheLoopWakesTheReaders) {
@@ -182,14 +182,14 @@ TEST_P(Waiting, AWaitThroughAVoteAShuffleOrABarrierSeesTheNewestValueInTheEnd) {
       sim::Settings settings = under(GetParam(), seed);
       settings.schedule.weak = true;
       const Ran ran = test::run(wait_together(test, "st.relaxed.gpu.u32 [%mine], 1;"), settings);
-      ASSERT_TRUE(ran.record.findings.empty()) << test << " with seed " << seed;
+      ASSERT_TRUE(ran.findings.empty()) << test << " with seed " << seed;
     }
   }
 }
 
 TEST_P(Waiting, SuchAWaitIsStuckIfNobodyWrites) {
   for (const std::string& test : tests_together)
-    EXPECT_EQ(run(wait_together(test, "")).fault, sim::Fault::stuck) << test;
+    EXPECT_EQ(run(wait_together(test, "")).end, sim::KernelEnd::stuck) << test;
 }
 
 TEST_P(Waiting, NoOneCellIsBlamedIfTheWaitIsOnSeveralThatDiffer) {
@@ -226,7 +226,7 @@ TEST_P(Waiting, TwoThreadsThatEachHoldTheOthersLockAreStuck) {
     xor.b32 %r1, %t, 1; mad.wide.u32 %rd0, %r1, 4, %cells;
     L: atom.global.cas.b32 %r0, [%rd0], 0, 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra L;)",
                        1, 2});
-  EXPECT_EQ(ran.fault, sim::Fault::stuck);
+  EXPECT_EQ(ran.end, sim::KernelEnd::stuck);
   expect_hang(ran, "stuck in a loop that polls cells[", 3);
 }
 
@@ -234,8 +234,8 @@ TEST_P(Waiting, ABarrierAcrossMoreBlocksThanFitIsStuck) {
   const Ran ran = run({R"(red.global.add.u32 [%cells], 1;
     L: ld.relaxed.gpu.u32 %r0, [%cells]; setp.lt.u32 %p0, %r0, %nctaid.x; @%p0 bra L;)",
                        1000, 1});
-  EXPECT_EQ(ran.fault, sim::Fault::stuck);
-  EXPECT_CONTAINS(ran.record.findings.at(0).why, "blocks have not started");
+  EXPECT_EQ(ran.end, sim::KernelEnd::stuck);
+  EXPECT_CONTAINS(ran.findings.at(0).why, "blocks have not started");
 }
 
 const std::string probe_every_cell = R"(mov.u32 %r1, %t;

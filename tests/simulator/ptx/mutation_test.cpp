@@ -35,7 +35,7 @@ void run_kernel(sim::Simulator& simulator, sim::Launch launch, Tally& tally) {
     std::memcpy(launch.parameters.data(), &data.base, sizeof data.base);
   }
   try {
-    ++(simulator.run(launch) ? tally.faulted : tally.finished);
+    ++(simulator.run(launch) >= sim::KernelEnd::stuck ? tally.faulted : tally.finished);
   } catch (const sim::CannotSimulate&) {
     ++tally.refused;
   }

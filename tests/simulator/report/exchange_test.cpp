@@ -1,12 +1,12 @@
 // What passes between atomcheck and the program that it runs.
 
-#include "report/exchange.hpp"
+#include "sim/exchange.hpp"
 
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
 
-#include "report/json.hpp"
+#include "sim/json.hpp"
 #include "simulator/support.hpp"
 
 namespace atomlab::test {
@@ -19,7 +19,8 @@ sim::Record record_of_a_race() {
 }
 
 nlohmann::json json_of(const sim::Record& record) {
-  return {record.findings, record.trace, record.exploration, record.counts};
+  return {sim::json_of(sim::explain(record.findings)), sim::json_of(record.trace),
+          sim::json_of(record.exploration), sim::json_of(record.counts)};
 }
 
 TEST(Exchange, ARecordArrivesWhole) {

@@ -26,10 +26,10 @@ sim::Exploration explore_for_page(const Job& job, bool weak = false) {
 
 std::multiset<Cells> replayed_outcomes(const Job& job) {
   const sim::Exploration exploration = explore(job);
-  EXPECT_TRUE(exploration.complete) << exploration.reason;
+  EXPECT_TRUE(exploration.complete) << sim::why_incomplete(exploration);
   std::multiset<Cells> outcomes;
   for (const auto& outcome : exploration.outcomes) {
-    outcomes.insert(run(job, under(outcome.schedule)).cells);
+    outcomes.insert(run(job, under(outcome.replay.name())).cells);
   }
   return outcomes;
 }
@@ -209,7 +209,7 @@ TEST(Explore, FindsTheDeadlockOfLocksTakenInOppositeOrders) {
   std::multiset<sim::KernelEnd> endings;
   for (const auto& outcome : explore(job).outcomes) {
     endings.insert(outcome.end);
-    EXPECT_EQ(run(job, under(outcome.schedule)).fault == sim::Fault::stuck,
+    EXPECT_EQ(run(job, under(outcome.replay.name())).end == sim::KernelEnd::stuck,
               outcome.end == sim::KernelEnd::stuck);
   }
   EXPECT_EQ(endings, (std::multiset{sim::KernelEnd::finished, sim::KernelEnd::stuck}));
@@ -245,7 +245,7 @@ TEST(Explore, ASpentBudgetIsCalledIncompleteAndLeavesMemoryAsItWas) {
   settings.max_states = 20;
   const Ran ran = run({ticket, 1, 4, Cells(5)}, settings);
   EXPECT_FALSE(ran.record.exploration.complete);
-  EXPECT_CONTAINS(ran.record.exploration.reason, "--max-states");
+  EXPECT_CONTAINS(sim::why_incomplete(ran.record.exploration), "--max-states");
   EXPECT_EQ(ran.cells, (Cells{4, 0, 1, 2, 3}));
   EXPECT_EQ(explore({ticket, 1, 4}).outcomes.size(), 4U * 3 * 2);
 }
@@ -253,7 +253,7 @@ TEST(Explore, ASpentBudgetIsCalledIncompleteAndLeavesMemoryAsItWas) {
 TEST(Explore, ALargeLaunchIsCalledIncomplete) {
   const sim::Exploration exploration = explore({ticket, 1, 65, Cells(66)});
   EXPECT_FALSE(exploration.complete);
-  EXPECT_CONTAINS(exploration.reason, "65 threads are too many");
+  EXPECT_CONTAINS(sim::why_incomplete(exploration), "65 threads are too many");
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ const std::vector<Schedule> schedules{{Schedule::lockstep},
 TEST(LaunchRun, PausingChangesNothing) {
   for (const Schedule& schedule : schedules) {
     Bench paused(schedule);
-    EXPECT_EQ(paused.finish(1), Bench(schedule).finish()) << schedule.flags();
+    EXPECT_EQ(paused.finish(1), Bench(schedule).finish()) << sim::flags_of(schedule);
     EXPECT_GE(paused.pauses, 5);
   }
 }

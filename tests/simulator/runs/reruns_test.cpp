@@ -19,8 +19,8 @@ const Job one_path_unfenced{
 TEST(Reruns, FindWhatTheFirstRunHidesAndLeaveNoOtherMark) {
   const Ran once = run(one_path_unfenced, {});
   const Ran again = run(one_path_unfenced, with_reruns);
-  EXPECT_TRUE(once.record.findings.empty());
-  EXPECT_EQ(again.record.findings.at(0).flags, "--schedule reversed --seed 1 --memory weak");
+  EXPECT_TRUE(once.findings.empty());
+  EXPECT_EQ(again.findings.at(0).flags, "--schedule reversed --seed 1 --memory weak");
   EXPECT_EQ(again.record.reruns.runs, 32U);
   EXPECT_EQ(again.cells, (Cells{0, 12}));
   EXPECT_EQ(again.record.counts.accesses, once.record.counts.accesses);
@@ -28,14 +28,14 @@ TEST(Reruns, FindWhatTheFirstRunHidesAndLeaveNoOtherMark) {
 
 TEST(Reruns, DoNotAddToTheCountOfAKnownFinding) {
   const Job racy{"st.global.u32 [%cells], %t;", 2, 2};
-  const sim::Finding finding = run(racy, with_reruns).record.findings.at(0);
-  EXPECT_EQ(finding.count, run(racy, {}).record.findings.at(0).count);
+  const sim::Explained finding = run(racy, with_reruns).findings.at(0);
+  EXPECT_EQ(finding.count, run(racy, {}).findings.at(0).count);
   EXPECT_FALSE(finding.replay);
 }
 
 TEST(Reruns, CanBeRunByTheirNumber) {
   const Ran ran = run(one_path_unfenced, {.launch = 1, .rerun = 1});
-  EXPECT_EQ(ran.record.findings.at(0).flags, "--launch 1 --rerun 1");
+  EXPECT_EQ(ran.findings.at(0).flags, "--launch 1 --rerun 1");
   EXPECT_NE(ran.cells[1], 12U);
 }
 
@@ -60,20 +60,20 @@ TEST(Reruns, LetABlockStandStillForLong) {
     st.release.gpu.u32 [%cells], 0; ret;
     WAIT: ld.acquire.gpu.u32 %r0, [%cells]; setp.eq.u32 %p0, %r0, 0; @%p0 bra WAIT;)",
       2, 1};
-  EXPECT_TRUE(run(job, {}).record.findings.empty());
-  const sim::Finding finding = run(job, with_reruns).record.findings.at(0);
-  EXPECT_EQ(finding.kind, "hang");
+  EXPECT_TRUE(run(job, {}).findings.empty());
+  const sim::Explained finding = run(job, with_reruns).findings.at(0);
+  EXPECT_EQ(finding.diagnosis.kind(), sim::FindingKind::hang);
   EXPECT_CONTAINS(finding.flags, "--schedule priority");
-  EXPECT_EQ(run(job, {.schedule = finding.replay.value_or(sim::Replay{}).schedule}).fault,
-            sim::Fault::stuck);
+  EXPECT_EQ(run(job, {.schedule = finding.replay.value_or(sim::Replay{}).schedule}).end,
+            sim::KernelEnd::stuck);
 }
 
 TEST(Exploring, ChecksTheSchedulesThatItSearches) {
-  const sim::Finding finding = run(one_path_unfenced, {.explore = true}).record.findings.at(0);
+  const sim::Explained finding = run(one_path_unfenced, {.explore = true}).findings.at(0);
   EXPECT_EQ(finding.diagnosis.cause, sim::Cause::unordered_lock);
   ASSERT_TRUE(finding.replay);
   EXPECT_EQ(run(one_path_unfenced, {.schedule = finding.replay.value_or(sim::Replay{}).schedule})
-                .record.findings.at(0)
+                .findings.at(0)
                 .message,
             finding.message);
 }
@@ -117,7 +117,7 @@ TEST(StaleReads, AreNeverCalledAHang) {
     for (std::uint64_t seed = 1; seed <= 50; ++seed) {
       sim::Settings settings = under(seed % 2 == 0 ? "random" : "lockstep", seed);
       settings.schedule.weak = true;
-      ASSERT_TRUE(run(job, settings).record.findings.empty()) << poll << seed;
+      ASSERT_TRUE(run(job, settings).findings.empty()) << poll << seed;
     }
   }
 }

@@ -57,7 +57,7 @@ TEST(Schedules, ABlockThatWaitsCanKeepAnotherOutOfASmallDevice) {
   sim::Settings settings = under("reversed");
   EXPECT_EQ(run(job, settings).cells[0], 3U);
   settings.schedule.room = 2;
-  EXPECT_EQ(run(job, settings).fault, sim::Fault::stuck);
+  EXPECT_EQ(run(job, settings).end, sim::KernelEnd::stuck);
 }
 
 TEST(Schedules, AReplayFollowsItsTurns) {
@@ -90,7 +90,7 @@ TEST(Schedules, AReplayStoredWithoutLettersIsStillRead) {
     const sim::Schedule schedule = under(stored).schedule;
     EXPECT_EQ(schedule.turns, under(written).schedule.turns);
     EXPECT_EQ(schedule.name(), written);
-    EXPECT_EQ(schedule.flags(), under(written).schedule.flags());
+    EXPECT_EQ(sim::flags_of(schedule), under(written).sim::flags_of(schedule));
   }
 }
 

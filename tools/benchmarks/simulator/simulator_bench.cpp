@@ -11,6 +11,7 @@
 
 #include "baseline.hpp"
 #include "oclgrind.hpp"
+#include "sim/report.hpp"
 #include "sim/simulator.hpp"
 #include "support/files.hpp"
 #include "support/integer_option.hpp"
@@ -30,7 +31,7 @@ int simulate(const Case& c) {
   sim::begin_record({.check = c.check});
   const bool right = run_workload(c.workload, c.blocks);
   const auto findings = sim::current_record().findings;
-  for (const sim::Finding& finding : findings) fmt::print("{}\n", finding.message);
+  for (const sim::Finding& finding : findings) fmt::print("{}\n", sim::explain(finding).message);
   return right && findings.empty() ? 0 : 1;
 }
 

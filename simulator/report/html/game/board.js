@@ -83,7 +83,7 @@ class Board {
     const { states, threads } = this.graph;
     const own = new Set(states.flatMap((state) => [
       ...(state.threads[n][0] === poses.exited ? [] : [state.threads[n][1]]),
-      ...state.moves.flatMap(([, , , events]) => events.filter(([doer]) => doer === n).map(([, place]) => place)),
+      ...state.moves.flatMap(([, , , events]) => events.filter(([actor]) => actor === n).map(([, place]) => place)),
     ]));
     const column = element("section", "thread",
       element("div", "name", element("kbd", "", `${n}`), ` ${capitalised(threads[n])}`),
@@ -177,9 +177,9 @@ class Board {
       return choice;
     });
     part(".moves", column).replaceChildren(...buttons, moves.length ? "" : poseText(graph, thread, play.ending));
-    const deeds = play.path.flatMap(({ move, from }) =>
-      move[3].filter(([doer]) => doer === n).map((deed) => deedText(graph, deed, from)));
-    part(".last", column).textContent = deeds.length ? `Last step: ${deeds.at(-1)}.` : "It has not moved yet.";
+    const texts = play.path.flatMap(({ move, from }) =>
+      move[3].filter(([actor]) => actor === n).map((event) => eventText(graph, event, from)));
+    part(".last", column).textContent = texts.length ? `Last step: ${texts.at(-1)}.` : "It has not moved yet.";
 
     const place = thread[0] === poses.exited ? undefined : graph.places[thread[1]];
     const code = part(".code", column);

@@ -17,10 +17,10 @@ function atomicText(operation, cell, [first, second]) {
 /**
  * What a thread did, with no subject.
  * @param {Graph} graph
- * @param {Deed} deed
+ * @param {MoveEvent} event
  * @param {State} from
  */
-function deedText(graph, [, place, cell, before, after, failed, stale], from) {
+function eventText(graph, [, place, cell, before, after, failed, stale], from) {
   const [{ access }, operation] = [graph.places[place], operationAt(graph, place)];
   if (cell === undefined) return access === "call" ? "calls into CUDA's library" : `passes ${access === "fence" ? "a " : ""}${operation}`;
   const name = graph.cells[cell];
@@ -34,7 +34,7 @@ function deedText(graph, [, place, cell, before, after, failed, stale], from) {
 
 /** @type {(graph: Graph, taken: Taken) => string} */
 function moveText(graph, { move: [thread, , , events], from }) {
-  const sentences = events.map((deed) => `${capitalised(graph.threads[deed[0]])} ${deedText(graph, deed, from)}.`);
+  const sentences = events.map((event) => `${capitalised(graph.threads[event[0]])} ${eventText(graph, event, from)}.`);
   return sentences.join(" ") || `${capitalised(graph.threads[thread])} runs on.`;
 }
 
@@ -46,9 +46,9 @@ function moveText(graph, { move: [thread, , , events], from }) {
  */
 function choiceText(graph, moves, n) {
   const [thread, to, , events] = moves[n];
-  const deed = events.find(([doer]) => doer === thread);
-  if (!deed) return "run on";
-  const [, place, cell, before, after, , , ...operands] = deed;
+  const event = events.find(([actor]) => actor === thread);
+  if (!event) return "run on";
+  const [, place, cell, before, after, , , ...operands] = event;
   const [{ access }, operation] = [graph.places[place], operationAt(graph, place)];
   const faults = graph.endings[graph.states[to].ending ?? -1]?.end === "fault";
   if (cell === undefined) return access === "call" && faults ? "stop the kernel with an error" : operation;

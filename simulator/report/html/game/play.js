@@ -3,8 +3,8 @@
 /**
  * As docs/reference/game.md describes them.
  * @typedef {[thread: number, place: number, cell?: number, before?: string, after?: string,
- *            failed?: number, stale?: number, ...operands: string[]]} Deed
- * @typedef {[thread: number, to: number, turns: string, events: Deed[]]} Move
+ *            failed?: number, stale?: number, ...operands: string[]]} MoveEvent
+ * @typedef {[thread: number, to: number, turns: string, events: MoveEvent[]]} Move
  * @typedef {{threads: [pose: number, place: number][], memory: string[], moves: Move[], ending?: number}} State
  * @typedef {{file: string, line: number, access: string, operation: string, short_operation: string}} Place
  * @typedef {{end: string, output: string, wrong: ?boolean, judgement: string}} Ending

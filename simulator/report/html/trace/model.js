@@ -7,7 +7,7 @@
  * @typedef {{region: string, index: ?number, offset: number, is_element: boolean}} Cell  With no
  *           index, it is the whole region.
  * @typedef {Partial<Cell> & {lane: number, cell: string, before: string, after: string, changed: boolean,
- *           failed: boolean, missed?: string, lost?: boolean, step: Step, thread: Thread}} Access
+ *           failed: boolean, missed?: string, lost: boolean, step: Step, thread: Thread}} Access
  * @typedef {{step: number, position: number, launch: number, kernel: string, block: number, warp: number,
  *            file: string, line: number, access: string, order: string, volatile: boolean,
  *            operation: string, short_operation: string, folded_before: number,
@@ -57,7 +57,7 @@ function unpackTrace(trace) {
     if (packed.follows_unseen_change) ++stretch;
     /** @type {Step} */
     const step = { ...packed, position, stretch, lanes: [] };
-    for (const [lane, number = -1, before = "", after = "", effect, missed] of packed.lanes) {
+    for (const [lane, number = -1, before = "", after = "", effect = 0, missed] of packed.lanes) {
       const [cell = "", region, index, offset, is_element] = trace.cells[number] ?? [];
       const fresh = { block: step.block, index: step.warp * warpSize + lane, accesses: [] };
       const key = `${fresh.block} ${fresh.index}`;
@@ -65,7 +65,7 @@ function unpackTrace(trace) {
       const thread = threads.get(key) ?? fresh;
       threads.set(key, thread);
       step.lanes.push({ lane, cell, region, index, offset, is_element, before, after, missed, step, thread,
-                        changed: effect === 1, failed: effect === 2 });
+                        changed: (effect & 1) > 0, failed: (effect & 2) > 0, lost: (effect & 4) > 0 });
       thread.accesses.push(lastOf(step.lanes));
     }
     return step;
@@ -175,7 +175,6 @@ function nameInDimensions(threads, findings) {
 /** @type {(run: Run) => Model} */
 function modelOf(run) {
   const { steps, threads } = unpackTrace(run.trace);
-  markLostUpdates(steps, run.findings);
   nameInDimensions(threads, run.findings);
   const accesses = steps.flatMap((step) => step.lanes).filter((access) => access.region !== undefined);
   const findings = run.findings

@@ -10,13 +10,13 @@
 namespace atomlab::test {
 namespace {
 
-sim::Finding first_finding(const Job& job) { return races_in(job).at(0); }
+sim::Explained first_finding(const Job& job) { return races_in(job).at(0); }
 
 TEST(Advice, NamesABarrierThatOrdersEveryRacingPair) {
   const std::string shift = "ld.global.u32 %r0, [%mine+4]; st.global.u32 [%mine], %t;";
   EXPECT_CONTAINS(first_finding({shift, 1, 32, Cells(33)}).fix, "Put __syncwarp() or");
   EXPECT_CONTAINS(first_finding({shift, 1, 64, Cells(65)}).fix, "Put __syncthreads()");
-  const sim::Finding across_blocks = first_finding({shift, 2, 64, Cells(129)});
+  const sim::Explained across_blocks = first_finding({shift, 2, 64, Cells(129)});
   EXPECT_CONTAINS(across_blocks.why, "different blocks");
   EXPECT_CONTAINS(across_blocks.fix, "Put a kernel boundary");
 }
@@ -66,7 +66,7 @@ TEST(Advice, AFilterThatReadsAStaleValueIsStillAWarning) {
       "sub.u32 %r1, 0, %t; ld.global.s32 %r0, [%cells]; setp.lt.s32 %p0, %r1, %r0;\n"
       "@%p0 atom.global.min.s32 %r2, [%cells], %r1;";
   for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-    for (const sim::Finding& finding :
+    for (const sim::Explained& finding :
          races_in({body, 4, 1}, {.schedule = {sim::Schedule::random, seed, true}}))
       EXPECT_EQ(finding.diagnosis.cause, sim::Cause::plain_filter) << seed;
   }
@@ -78,7 +78,8 @@ TEST(Advice, NeverOffersABarrierAcrossBlocks) {
        {add + "ld.global.u32 %r1, [%cells]; st.global.u32 [%mine+4], %r1;",
         "st.global.u32 [%cells], %t;\n" + add}) {
     EXPECT_CONTAINS(races_in({body, 1, 2}).back().fix, "__syncthreads()");
-    for (const sim::Finding& finding : races_in({body, 2, 2})) EXPECT_LACKS(finding.fix, "__sync");
+    for (const sim::Explained& finding : races_in({body, 2, 2}))
+      EXPECT_LACKS(finding.fix, "__sync");
   }
 }
 
@@ -105,9 +106,9 @@ TEST(Advice, DoesNotTakeFollowingLinksForWaiting) {
 }
 
 bool is_an_error(const std::string& body) {
-  const std::vector<sim::Finding> findings = races_in({body, 2, 1});
+  const std::vector<sim::Explained> findings = races_in({body, 2, 1});
   EXPECT_FALSE(findings.empty()) << body;
-  return std::ranges::any_of(findings, &sim::Finding::is_error);
+  return std::ranges::any_of(findings, &sim::Explained::is_error);
 }
 
 const std::string load = "ld.volatile.global.u32 %r0, [%cells]; add.u32 %r1, %t, 1;\n";
@@ -219,7 +220,7 @@ TEST(Advice, BlamesTheIndexIfOneStoreMeetsItselfEvenAfterAWait) {
   const std::string wait =
       "L: ld.relaxed.gpu.u32 %r0, [%cells+4]; setp.ne.u32 %p0, %r0, 0; @%p0 bra L;";
   for (const std::string& before : {std::string(), wait}) {
-    const sim::Finding finding = first_finding({before + "\nst.global.u32 [%cells], %t;", 1, 2});
+    const sim::Explained finding = first_finding({before + "\nst.global.u32 [%cells], %t;", 1, 2});
     EXPECT_CONTAINS(finding.fix, "Check the index");
     EXPECT_LACKS(finding.why, "atomic");
   }
@@ -250,7 +251,7 @@ TEST(Advice, AReadOnlyFiltersIfTheAtomicDecidesAgain) {
 
 TEST(Advice, TellsAWideAccessFromABadIndex) {
   const auto cause = [](const std::string& body) {
-    return run({.body = body, .cells = Cells(3)}, {}).record.findings.at(0).diagnosis.cause;
+    return run({.body = body, .cells = Cells(3)}, {}).findings.at(0).diagnosis.cause;
   };
   EXPECT_EQ(cause("ld.global.u64 %rd0, [%cells+8];"), sim::Cause::too_wide);
   EXPECT_EQ(cause("ld.global.u32 %r0, [%cells+12];"), sim::Cause::overrun);

@@ -148,8 +148,8 @@ using Found = std::set<Cause>;
 
 // On an H100, with 64 bytes of `tile` and the mbarriers `full` and `empty` in shared memory. %p0 is
 // true in a block's first thread, and %p1 in its last.
-std::vector<sim::Finding> findings_on_h100(const std::string& body, unsigned threads = 1,
-                                           unsigned blocks = 1, unsigned cluster = 1) {
+std::vector<sim::Explained> findings_on_h100(const std::string& body, unsigned threads = 1,
+                                             unsigned blocks = 1, unsigned cluster = 1) {
   const sim::Program program = sim::load_ptx(module_with(
       ".shared .align 16 .b8 tile[64]; .shared .align 8 .b64 full; .shared .align 8 .b64 empty;"
       "setp.eq.u32 %p0, %tid.x, 0; add.u32 %r0, %tid.x, 1; setp.eq.u32 %p1, %r0, %ntid.x;" +
@@ -171,7 +171,7 @@ std::vector<sim::Finding> findings_on_h100(const std::string& body, unsigned thr
 Found on_h100(const std::string& body, unsigned threads = 1, unsigned blocks = 1,
               unsigned cluster = 1) {
   Found causes;
-  for (const sim::Finding& finding : findings_on_h100(body, threads, blocks, cluster))
+  for (const sim::Explained& finding : findings_on_h100(body, threads, blocks, cluster))
     causes.insert(finding.diagnosis.cause);
   return causes;
 }

@@ -27,7 +27,7 @@ TEST(Shadow, StaysExactWhenTimeNoLongerFitsAStamp) {
     return Job{body, 1 << 17, 2};
   };
   EXPECT_EQ(races_in(job("bar.sync 0;")).size(), 0U);
-  const std::vector<sim::Finding> found = races_in(job(""));
+  const std::vector<sim::Explained> found = races_in(job(""));
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].sites.at(0).line, 3);
 }
@@ -37,8 +37,8 @@ TEST(Shadow, RemembersWhatAStoreWroteAfterAnotherOverwritesIt) {
     const std::string body = "setp.eq.u32 %p0, %t, 0; @%p0 st.global.u32 [%cells], " +
                              std::to_string(first) +
                              ";\n@%p0 st.global.u32 [%cells], 2;\n@!%p0 st.global.u32 [%cells], 2;";
-    const std::vector<sim::Finding> found = races_in({body, 1, 2});
-    return std::ranges::find(found, 1, [](const sim::Finding& f) { return f.sites.at(0).line; })
+    const std::vector<sim::Explained> found = races_in({body, 1, 2});
+    return std::ranges::find(found, 1, [](const sim::Explained& f) { return f.sites.at(0).line; })
         ->severity;
   };
   EXPECT_EQ(severity(1), "error");

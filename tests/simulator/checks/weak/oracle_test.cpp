@@ -211,12 +211,12 @@ TEST(Oracle, EveryOutcomeReplaysFromItsName) {
   for (unsigned seed = 1; seed <= test::workload(60); ++seed) {
     const test::Job job = job_of(Generator(seed).program());
     for (const sim::ExploredOutcome& outcome : explore(job, true))
-      ASSERT_EQ(test::run(job, test::under(outcome.schedule)).cells, cells_of(outcome, job))
-          << outcome.schedule;
+      ASSERT_EQ(test::run(job, test::under(outcome.replay.name())).cells, cells_of(outcome, job))
+          << outcome.replay.name();
     for (const sim::ExploredOutcome& outcome : explore(job, false)) {
-      sim::Settings weak = test::under(outcome.schedule);
+      sim::Settings weak = test::under(outcome.replay.name());
       weak.schedule.weak = true;
-      ASSERT_EQ(test::run(job, weak).cells, cells_of(outcome, job)) << outcome.schedule;
+      ASSERT_EQ(test::run(job, weak).cells, cells_of(outcome, job)) << outcome.replay.name();
     }
   }
 }

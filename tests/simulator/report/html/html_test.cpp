@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "report/html/page.hpp"
+#include "sim/page.hpp"
 #include "support/command.hpp"
 #include "support/files.hpp"
 

@@ -2,7 +2,6 @@
 // linker, so that other libraries' calls come here too. A program may have its own function of one
 // of these names.
 
-#include "cudart/wrap/system_calls.hpp"
 
 #include <aio.h>
 #include <dlfcn.h>
@@ -10,17 +9,18 @@
 #include <sys/uio.h>
 
 #include <atomic>
+#include <bit>
 #include <cerrno>
 #include <climits>
 #include <csignal>
 #include <cstdio>
 
-#include "host/faults.hpp"
+#include "cudart/wrap/wrap.hpp"
+#include "host/system_calls.hpp"
+#include "host/threads.hpp"
 
 namespace atomlab::sim {
 namespace {
-
-std::atomic<Word> sleeps = 0;
 
 // Takes no lock, since a signal handler may call it, and a lock may make a system call.
 template <auto own>
@@ -28,78 +28,6 @@ decltype(own) next_of(const char* name) {
   static std::atomic<void*> next = nullptr;
   if (next == nullptr) next = dlsym(RTLD_NEXT, name);
   return reinterpret_cast<decltype(own)>(next.load());
-}
-
-// The system does not fault on a protected page, but fails the call. So a buffer stays open while
-// one of these lives.
-class OpenBuffer {
- public:
-  OpenBuffer(const iovec& buffer, bool writes)
-      : address_(address_of(buffer.iov_base)),
-        pages_(PageRange::around(address_, std::min<Word>(buffer.iov_len, most_bytes))),
-        writes_(writes) {
-    Device* const device = buffer.iov_len != 0 ? device_that_may_guard(pages_) : nullptr;
-    if (device == nullptr) return;
-    const std::scoped_lock lock(device->mutex);
-    if (device->region_at(buffer.iov_base) == nullptr && !device->watch.forbids(pages_, writes))
-      return;
-    device_ = device;
-    device->watch.hold_open(pages_);
-  }
-  OpenBuffer(const OpenBuffer&) = delete;
-  OpenBuffer& operator=(const OpenBuffer&) = delete;
-  ~OpenBuffer() {
-    if (device_ == nullptr) return;
-    const int saved_errno = errno;
-    const std::scoped_lock lock(device_->mutex);
-    device_->watch.let_go(pages_);
-    after_host_access(*device_, has_touched_flag_);
-    errno = saved_errno;
-  }
-
-  void has_moved(Word surely, Word at_most, const void* returns_to) {
-    if (device_ == nullptr) return;
-    const int saved_errno = errno;
-    const std::scoped_lock lock(device_->mutex);
-    if (writes_) device_->watch.count_as_written(address_, at_most);
-    has_touched_flag_ = device_->watch.on_range(address_, surely, writes_,
-                                                [=] { return HostTrace::from(returns_to, true); });
-    errno = saved_errno;
-  }
-
- private:
-  static constexpr Word most_bytes = Word{1} << 34;
-  Device* device_ = nullptr;
-  Word address_;
-  PageRange pages_;
-  bool writes_;
-  bool has_touched_flag_ = false;
-};
-
-// `run` makes the call, and returns how many whole items of `unit` bytes it moved.
-template <class Run>
-auto on_buffers(std::span<const iovec> buffers, std::size_t unit, bool writes,
-                const void* returns_to, const Run& run, Word bytes_before = 0) -> decltype(run()) {
-  if (buffers.empty()) return run();
-  OpenBuffer buffer(buffers[0], writes);
-  const Word size = buffers[0].iov_len;
-  const auto result =
-      on_buffers(buffers.subspan(1), unit, writes, returns_to, run, bytes_before + size);
-  const Word moved = std::max<Word>(result > 0 ? result * unit : 0, bytes_before) - bytes_before;
-  buffer.has_moved(std::min(moved, size), std::min(moved + unit - 1, size), returns_to);
-  return result;
-}
-
-// For a call that does not say what it fills, or fills it later. All of the memory that an argument
-// points into counts as written.
-void give_up_memory_at(Word address) {
-  Device* const device = device_that_may_guard(PageRange::around(address));
-  if (device == nullptr) return;
-  const std::scoped_lock lock(device->mutex);
-  const Region* region = device->region_at(std::bit_cast<const void*>(address));
-  if (region == nullptr) return;
-  device->watch.count_as_written(region->base, region->size);
-  after_host_access(*device, false);
 }
 
 std::array<iovec, 1> bytes_at(void* data, std::size_t size) { return {iovec{data, size}}; }
@@ -123,17 +51,24 @@ const sigset_t* without_faults(int how, const sigset_t* signals, sigset_t& room)
 
 }  // namespace
 
-Word sleeps_of_host() { return sleeps; }
+// The real dlopen searches the folders of the object that it returns to, so this ends in a jump.
+[[gnu::weak, gnu::visibility("default")]] void* watched_dlopen(const char* file, int flags) asm("dlopen");
+#ifndef __clang__
+[[gnu::optimize("O2")]]
+#endif
+void* watched_dlopen(const char* file, int flags) {
+  note_opening(file, __builtin_return_address(0));
+  return reinterpret_cast<decltype(&watched_dlopen)>(dlsym(RTLD_NEXT, "dlopen"))(file, flags);
+}
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define ATOMLAB_NEXT(name) next_of<&watched_##name>(#name)
 #define ATOMLAB_STAND_IN(Result, name, parameters)           \
-  [[gnu::weak]] Result watched_##name parameters asm(#name); \
+  [[gnu::weak, gnu::visibility("default")]] Result watched_##name parameters asm(#name); \
   Result watched_##name parameters
 #define ATOMLAB_MOVES(Result, name, writes, unit, buffers, parameters, arguments) \
   ATOMLAB_STAND_IN(Result, name, parameters) {                                    \
-    return on_buffers(buffers, unit, writes, __builtin_return_address(0),         \
-                      [&] { return ATOMLAB_NEXT(name) arguments; });              \
+    return on_buffers(buffers, {[&] { return ATOMLAB_NEXT(name) arguments; }, unit, writes, __builtin_return_address(0)});              \
   }
 // The arguments after a buffer are numbers or pointers. They travel in registers, so passing on
 // more of them than a function has does no harm.
@@ -169,7 +104,7 @@ Word sleeps_of_host() { return sleeps; }
   }
 #define ATOMLAB_SLEEPS(name)                                      \
   ATOMLAB_STAND_IN(int, name, (Word a, Word b, Word c, Word d)) { \
-    if (!Device::is_own_sleep) ++sleeps;                          \
+    note_sleep();                          \
     return ATOMLAB_NEXT(name)(a, b, c, d);                        \
   }
 #define ATOMLAB_MASKS(name)                                                            \

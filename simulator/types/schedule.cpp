@@ -48,8 +48,10 @@ std::optional<Schedule> Schedule::parse(const std::string& text) {
   return schedule;
 }
 
-std::string Schedule::name() const {
-  std::string text(names[kind]);
+std::string Schedule::name() const { return std::string(names[kind]) + name_of(turns); }
+
+std::string name_of(const std::vector<Turn>& turns) {
+  std::string text;
   for (auto run = turns.begin(); run != turns.end();) {
     const auto end = std::find_if(run, turns.end(), [&](const Turn& t) { return t != *run; });
     text.append(run->is_fence ? "f" : "t").append(std::to_string(run->thread));
@@ -59,36 +61,6 @@ std::string Schedule::name() const {
     run = end;
   }
   return text;
-}
-
-Choices Schedule::choices() const {
-  Choices all{{"schedule", name()}};
-  if (uses_seed()) all.emplace_back("seed", std::to_string(seed));
-  if (weak) all.emplace_back("memory", memory());
-  if (room != 0) all.emplace_back("resident-blocks", std::to_string(room));
-  return all;
-}
-
-std::string as_flags(const Choices& choices) {
-  std::string text;
-  for (const auto& [name, value] : choices)
-    text.append(text.empty() ? "--" : " --").append(name).append(" ").append(value);
-  return text;
-}
-
-std::string as_environment(const Choices& choices) {
-  std::string text;
-  for (const auto& [name, value] : choices) {
-    text += text.empty() ? "ATOMLAB_" : " ATOMLAB_";
-    for (const char c : name) text += static_cast<char>(std::toupper(c));
-    text.append("=").append(value);
-  }
-  return text;
-}
-
-std::optional<bool> parse_memory(std::string_view name) {
-  if (name != "sc" && name != "weak") return std::nullopt;
-  return name == "weak";
 }
 
 }  // namespace atomlab::sim

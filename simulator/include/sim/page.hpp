@@ -1,12 +1,12 @@
 // The page that --html writes: traces, findings and sources in one file that needs no network.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "sim/record.hpp"
-#include "sim/sources.hpp"
+#include "sim/report.hpp"
 
 namespace atomlab::html {
 
@@ -23,6 +23,7 @@ struct Run {
   std::string schedule;
   std::string notice;
   sim::Record record;
+  std::vector<sim::Explained> findings;  // shown in place of the record's
   bool is_fix = false;
   Tone tone = Tone::unsure;
   // If it was explored: the command that runs it again, in the words before and after its schedule.
@@ -35,13 +36,12 @@ struct Page {
   std::string subtitle;
   std::vector<Run> runs;
   sim::Sources sources;
+  // By region: how to spell values whose bits stand for something else.
+  std::map<std::string, std::function<std::string(std::uint64_t bits)>> readings;
 };
 
-std::string render(const Page& page);
+ATOMLAB_EXPORT std::string render(const Page& page);
 // Renders it to a file, and says so on standard error. Throws support::FileError.
-void write_page(const std::string& path, const Page& page);
-
-// page.html with its style and scripts, but no data. The build generates the definition.
-extern const std::string_view blank_page;
+ATOMLAB_EXPORT void write_page(const std::string& path, const Page& page);
 
 }  // namespace atomlab::html

@@ -1,0 +1,27 @@
+// How atomcheck and the judge talk to the program that they run. Both ends come from one build, so
+// the format is private: MessagePack, in which a struct is an array of its members.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sim/record.hpp"
+#include "sim/settings.hpp"
+#include "sim/sources.hpp"
+#include "sim/supervision.hpp"
+
+namespace atomlab::sim {
+
+struct CheckRequest {
+  Settings settings;
+  Sources::Files sources;  // as they were compiled
+};
+
+ATOMLAB_EXPORT std::string encode(const CheckRequest& request);
+ATOMLAB_EXPORT std::string encode(const Record& record);
+
+// These throw std::runtime_error if the bytes are cut short or left over.
+ATOMLAB_EXPORT CheckRequest decode_request(std::string_view bytes);
+ATOMLAB_EXPORT Record decode_record(std::string_view bytes);
+
+}  // namespace atomlab::sim

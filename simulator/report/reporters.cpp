@@ -1,0 +1,181 @@
+// Chooses between the GPU and the simulator, and who is told of the findings.
+
+#include <unistd.h>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <set>
+
+#include "cudart/device.hpp"
+#include "cudart/driver_guard.hpp"
+#include "cudart/errors.hpp"
+#include "cudart/interruption.hpp"
+#include "report/choices.hpp"
+#include "report/status_line.hpp"
+#include "sim/exchange.hpp"
+#include "sim/options.hpp"
+#include "sim/report.hpp"
+#include "sim/simulator.hpp"
+#include "support/files.hpp"
+
+namespace atomlab::sim {
+namespace {
+
+std::string variable(const char* name, const char* otherwise = "") {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+[[noreturn]] void quit(int code, const std::string& message) {
+  std::fflush(nullptr);
+  std::fprintf(stderr, "atomlab: %s.\n", message.c_str());
+  std::_Exit(code);
+}
+
+// For a program that asks for the record itself, as a lesson does.
+class ProgressReporter : public Reporter {
+ public:
+  void on_begin() override { status_line_.restart(); }
+  void on_status(const Status& status) override { status_line_.show(status); }
+  void before_output() override { status_line_.hide(); }
+  void on_end() override {
+    if (const std::optional<Refusal> refusal = current_record().refused)
+      std::fprintf(stderr, "The simulator cannot go on: %s.\n", with_remedy(*refusal).c_str());
+  }
+
+ private:
+  StatusLine status_line_;
+};
+
+// This runs before main(), so that the processes which it starts can tell that they are not the
+// first.
+constexpr const char* first_process_variable = "ATOMLAB_SIM_PROCESS";
+[[gnu::constructor]] void note_first_process() {
+  if (!variable(record_variable).empty())
+    setenv(first_process_variable, std::to_string(getpid()).c_str(), 0);
+}
+bool is_first_process() { return variable(first_process_variable) == std::to_string(getpid()); }
+
+// For atomcheck. The record is saved whenever it may hold something new, so that it survives a
+// crash.
+class FileReporter : public ProgressReporter {
+ public:
+  explicit FileReporter(std::string path) : path_(std::move(path)) {}
+
+  void on_launch() override {
+    if (!is_first_process()) support::write_file(path_ + child_suffix, "");
+  }
+  void on_news() override {
+    const std::vector<Finding>& findings = simulator().findings();
+    const std::size_t news = findings.size() + errors().failed_calls().size() +
+                             std::ranges::count_if(findings, &Finding::is_error);
+    const std::int64_t launches = simulator().launches();
+    if (std::exchange(saved_, news) != news || launches <= 64 ||
+        launches == simulator().settings().launch || Timer::now() >= next_)
+      save();
+  }
+  void on_end() override { save(); }
+
+ private:
+  using Timer = std::chrono::steady_clock;
+
+  void save() {
+    if (!is_first_process()) return;
+    support::write_file(path_ + ".new", encode(current_record()));
+    next_ = Timer::now() + std::chrono::seconds(1);
+    std::rename((path_ + ".new").c_str(), path_.c_str());
+  }
+
+  std::string path_;
+  std::size_t saved_ = 0;
+  Timer::time_point next_ = Timer::now();
+};
+
+// For a user's test. Findings are shown launch by launch, since a test that then aborts on a wrong
+// result needs them most.
+class TextReporter : public ProgressReporter {
+ public:
+  void on_news() override {
+    const Record record = current_record();
+    for (std::size_t n = 0; n < record.findings.size(); ++n) {
+      if (!shown_.emplace(n, record.findings[n].is_error()).second) continue;
+      Explained finding = explain(record.findings[n]);
+      finding.flags = as_environment(replay_of(finding, simulator().settings()));
+      std::fflush(stdout);
+      std::fputs(finding_report(finding, simulator().sources(), support::Painter(stderr)).c_str(),
+                 stderr);
+    }
+    for (const std::string& file : record.unread_sources) {
+      if (noted_.insert(file).second) std::fputs(unread_source_note(file).c_str(), stderr);
+    }
+  }
+  void on_end() override {
+    on_news();
+    const Record record = current_record();
+    if (record.refused) quit(3, "the simulator cannot go on: " + with_remedy(*record.refused));
+    if (std::ranges::any_of(record.findings, &Finding::is_error))
+      quit(1, "the simulator found errors");
+  }
+
+ private:
+  std::set<std::pair<std::size_t, bool>> shown_;
+  std::set<std::string> noted_;
+};
+
+void start_for_atomcheck(const std::string& path) {
+  CheckRequest request = decode_request(support::read_file(variable(settings_variable)));
+  simulator().sources() = Sources(std::move(request.sources));
+  simulator().begin(request.settings);
+  report_to(std::make_unique<FileReporter>(path));
+  catch_interruptions();
+}
+
+// Returns false if the program is to run on a GPU.
+bool start_standalone() {
+  const std::string backend = variable("ATOMLAB_BACKEND", "auto");
+  if (backend != "auto" && backend != "gpu" && backend != "sim")
+    quit(2, "ATOMLAB_BACKEND takes auto, gpu or sim, not '" + backend + "'");
+  int gpus = 0;
+  const OwnDriverUse own;
+  if (backend != "sim" && first_client().count_devices(&gpus) == cudaSuccess && gpus > 0)
+    return false;
+  if (backend != "sim" && variable("ATOMLAB_REQUIRE_GPU") == "1")
+    quit(3, "ATOMLAB_REQUIRE_GPU is 1, but there is no GPU");
+  if (backend == "gpu") quit(77, "ATOMLAB_BACKEND is gpu, but there is none");
+  std::fprintf(stderr, "atomlab: kernels run on the simulator, not a GPU (%s).\n",
+               backend == "sim" ? "as asked" : "none was found");
+  try {
+    simulator().begin(read_settings(Subject::program, {}).settings);
+  } catch (const std::invalid_argument& error) {
+    quit(2, error.what());
+  }
+  report_to(std::make_unique<TextReporter>());
+  return true;
+}
+
+}  // namespace
+
+bool is_built_in() { return true; }
+
+void use_simulator(bool simulated) {
+  is_simulated() = simulated;
+  report_to(std::make_unique<ProgressReporter>());
+}
+
+bool uses_simulator() {
+  if (is_in_host_function) return true;
+  const std::scoped_lock lock(device_mutex());
+  if (const std::optional<bool> chosen = is_simulated()) return *chosen;
+  is_simulated() = false;
+  if (const std::string path = variable(record_variable); !path.empty()) {
+    start_for_atomcheck(path);
+  } else if (!start_standalone()) {
+    return false;
+  }
+  is_simulated() = true;
+  refuse_earlier_driver_use();
+  std::atexit(end_program);
+  return true;
+}
+
+}  // namespace atomlab::sim
