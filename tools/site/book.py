@@ -4,8 +4,9 @@ import posixpath
 import re
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 SUMMARY = ROOT / "docs/SUMMARY.md"
+PUZZLES = ROOT / "tools/site/puzzles"
 
 # Code comes first, so that what looks like a link inside it is left alone.
 CODE_OR_LINK = re.compile(
@@ -24,9 +25,11 @@ def chapter_of(file: Path) -> str | None:
             return "reference/overview.md"
         case ("docs", "index" | "SUMMARY") | ("docs", "lessons", _), ".md":
             return file.name
-        case ("docs", name), ".md":
+        case ("docs", name) | ("docs", "reference", name), ".md":
             return f"reference/{name}.md"
-        case ("puzzles", name), ".toml":
+        case ("docs", "internals", name), ".md":
+            return f"internals/{name}.md"
+        case ("tools", "site", "puzzles", name), ".toml":
             return f"play/{name}.md"
     return None
 

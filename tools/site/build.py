@@ -11,7 +11,7 @@ from pathlib import Path
 
 import lessons
 import puzzles
-from book import ROOT, Book, SiteError
+from book import PUZZLES, ROOT, Book, SiteError
 
 HTML = ROOT / "simulator/report/html"
 SCRIPTS = [
@@ -30,15 +30,16 @@ def joined(files: list[Path]) -> str:
 
 
 def write_chapters(book: Book, programs: Path) -> None:
-    all_puzzles = [puzzles.read(file) for file in sorted(ROOT.glob("puzzles/*.toml"))]
+    all_puzzles = [puzzles.read(file) for file in sorted(PUZZLES.glob("*.toml"))]
     with ThreadPoolExecutor(cpu_count()) as pool:
         searched = list(pool.map(lambda p: puzzles.solve(p, programs / "atomcheck"), all_puzzles))
     for data, following in zip(searched, [*all_puzzles[1:], None], strict=True):
         puzzles.write_page(book, data, following)
 
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    lesson_pages = set(ROOT.glob("docs/lessons/*.md"))
+    for page in {ROOT / "README.md", *ROOT.glob("docs/**/*.md")} - lesson_pages:
         book.add_page(page, puzzles.embedded(page.read_text("utf-8-sig"), searched))
-    for page in ROOT.glob("docs/lessons/*.md"):
+    for page in lesson_pages:
         lessons.write_page(book, page, programs, [p for p in all_puzzles if p.lesson == page.stem])
     book.check_summary()
 

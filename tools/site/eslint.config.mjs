@@ -1,3 +1,4 @@
+// Paths here are relative to the project's root, where `npm run lint` starts eslint.
 import js from "@eslint/js";
 
 export default [

@@ -36,6 +36,6 @@ def write_page(book: Book, page: Path, programs: Path, puzzles: list[Puzzle]) ->
         "</iframe>\n\n"
     )
     shortcuts = ["[Step through it](#trace)", "[Read the source](#the-source)"]
-    shortcuts += [f"[Play: {p.title}](../../puzzles/{p.file.name})" for p in puzzles]
+    shortcuts += [f"[Play: {p.title}](../../tools/site/puzzles/{p.file.name})" for p in puzzles]
     title, body = (text[: offer.end()] + frame + text[offer.end() :]).split("\n", 1)
     book.add_page(page, f"{title}\n\n{' · '.join(shortcuts)}\n{body}{source_section(lesson)}")

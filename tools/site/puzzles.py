@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from book import Book, SiteError
+from book import ROOT, Book, SiteError
 
 Json = dict[str, Any]
 Cells = dict[str, int]
@@ -49,7 +49,7 @@ def search(puzzle: Puzzle, name: str, source: str, weak: bool, atomcheck: Path) 
     """atomcheck's report on every schedule of a program, which it knows by this name."""
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, name)
-        program.parent.mkdir(exist_ok=True)
+        program.parent.mkdir(parents=True, exist_ok=True)
         program.write_text(source, "utf-8")
         flags = f"--explore --memory {'weak' if weak else 'sc'} --json - --html page.html"
         command = [str(atomcheck), name, *puzzle.flags, *flags.split()]
@@ -116,7 +116,7 @@ def repair_data(puzzle: Puzzle, number: int, repair: Json, atomcheck: Path) -> J
 
 
 def solve(puzzle: Puzzle, atomcheck: Path) -> Searched:
-    name = f"puzzles/{puzzle.file.stem}.cu"
+    name = puzzle.file.with_suffix(".cu").relative_to(ROOT).as_posix()
     report = search(puzzle, name, puzzle.source, puzzle.weak, atomcheck)
     program = program_data(puzzle, name, puzzle.source, report)
     if puzzle.wins is not None:
@@ -150,8 +150,9 @@ def embedded(markdown: str, searched: list[Searched]) -> str:
 def write_page(book: Book, searched: Searched, following: Puzzle | None) -> None:
     puzzle = searched.puzzle
     text = f"# {puzzle.title}\n\n{puzzle.story}\n\n{markup(searched)}\n"
-    text += f"The lesson [{puzzle.lesson}](../docs/lessons/{puzzle.lesson}.md) explains more."
-    text += " Words such as *fence* are in the [glossary](../docs/glossary.md)."
+    docs = "../../../docs"
+    text += f"The lesson [{puzzle.lesson}]({docs}/lessons/{puzzle.lesson}.md) explains more."
+    text += f" Words such as *fence* are in the [glossary]({docs}/reference/glossary.md)."
     if following:
         text += f"\n\nNext puzzle: [{following.title}]({following.file.name})."
     book.add_page(puzzle.file, text + "\n")

@@ -5,14 +5,14 @@ import { once } from "node:events";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after } from "node:test";
-import { chromium } from "playwright-core";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-export const root = path.resolve(import.meta.dirname, "../..");
+export const root = path.resolve(import.meta.dirname, "../../..");
 export const siteFolder = path.join(root, "build/site");
 export const scratch = mkdtempSync(path.join(tmpdir(), "atomlab é "));
 export const projector = { width: 1280, height: 720 };
@@ -22,7 +22,7 @@ export const phone = { width: 390, height: 720 };
 const namesIn = (folder, suffix) =>
   readdirSync(path.join(root, folder)).filter((file) => file.endsWith(suffix)).map((file) => path.basename(file, suffix));
 export const lessons = namesIn("docs/lessons", ".md");
-export const puzzles = namesIn("puzzles", ".toml");
+export const puzzles = namesIn("tools/site/puzzles", ".toml");
 
 const subPath = "/some/course/";
 const types = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml" };
@@ -34,6 +34,8 @@ const server = createServer(async (request, response) => {
 });
 await once(server.listen(0, "127.0.0.1"), "listening");
 export const site = `http://127.0.0.1:${server.address().port}${subPath}`;
+
+const { chromium } = createRequire(path.join(root, "tools/site/package.json"))("playwright-core");
 
 // The headless shell opens a page in half the time.
 const findBrowser = "command -v chromium-headless-shell || command -v chromium";

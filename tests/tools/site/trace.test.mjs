@@ -17,7 +17,7 @@ async function trace(command, use) {
 const texts = (page, selector) => page.locator(".pane").first().locator(selector).allTextContents();
 
 test("a store that another thread builds on is not lost", () =>
-  trace("racy_divide --variant forum --schedule replay:0,1x2,2,0,2", async (page) => {
+  trace("racy_divide --variant forum --schedule replay:t0,t1:2,t2,t0,t2", async (page) => {
     assert.match((await texts(page, ".lost"))[0], /^1 update lost/);
     assert.deepEqual((await texts(page, ".chip.store")).slice(0, 3), ["S 8", "S 8 lost", "S 4"]);
   }));
