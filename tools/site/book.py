@@ -60,7 +60,7 @@ class Book:
             target = (page.parent / found["path"]).resolve()
             if not (target.exists() and target.is_relative_to(ROOT)):
                 raise SiteError(f"{page} links to {found['path']}, which is not in the project")
-            if target.is_dir():
+            if target.is_dir() or target == SUMMARY:  # the sidebar stands in for the summary
                 return found["text"]
             path = posixpath.relpath(self.place_of(target), folder)
             return f"[{found['text']}]({path}{found['anchor'] or ''})"

@@ -1,4 +1,4 @@
-"""Searches each puzzle and each of its repairs. docs/reference/game.md describes their files."""
+"""Searches each puzzle and each of its repairs. docs/internals/site.md describes their files."""
 
 import json
 import re

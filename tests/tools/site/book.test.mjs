@@ -55,6 +55,9 @@ for (const [name, host] of Object.entries(hosts)) {
 test("a page that has moved is found at its former address", () =>
   visit(`${site}reference/race_detector.html#invariants`, (page) => page.waitForURL(`${site}internals/race_detector.html#invariants`)));
 
+test("so is a section", () =>
+  visit(`${site}reference/simulator.html#speed`, (page) => page.waitForURL(`${site}reference/performance.html#the-simulator`)));
+
 test("the sidebar has the lessons in the order of their folders", () => visit(`${site}index.html`, async (page) => {
   const listed = await page.locator("#mdbook-sidebar a", { hasText: /^Lesson/ }).allTextContents();
   const folders = readdirSync(path.join(root, "samples")).filter((name) => /^\d\d_/.test(name));
