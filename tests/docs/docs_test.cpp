@@ -1,4 +1,5 @@
-// Keeps README.md and docs/ true to the sources. docs/architecture.md describes the markers.
+// Keeps README.md and docs/ true to the sources.
+// docs/internals/contributing.md describes the markers.
 
 #include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
@@ -290,6 +291,28 @@ TEST(Docs, EveryLessonHasAPageThatNamesEveryVariant) {
       pattern = std::regex_replace(pattern, std::regex("NAME"), name);
       EXPECT_TRUE(std::regex_search(page.text, std::regex(pattern))) << name << " is not named";
     }
+  }
+}
+
+TEST(Docs, TheTableOfFlagsHasEachLessonsNumbers) {
+  const std::regex number(R"((--[a-z-]+) N .*\(default (-?\d+)\))");
+  const std::regex range_or_comma(R"( \([^)]*\)|,)");
+  const Page page(root / "docs/reference/running.md");
+  for (const std::string& lesson : lesson_names()) {
+    std::string help = run_without_gpu(lesson, "--help").out;
+    help = help.substr(0, help.find("\nSimulator:"));
+    const std::vector<std::smatch> numbers = matches(help, number);
+    ASSERT_GE(numbers.size(), 2U) << lesson << " lists no --blocks and --threads";
+
+    const std::string start = "| `" + lesson + "` | ";
+    std::string expected = start + numbers[0].str(2) + " x " + numbers[1].str(2) + " |";
+    for (std::size_t i = 2; i < numbers.size(); ++i) {
+      expected += (i == 2 ? " `" : "; `") + numbers[i].str(1) + "` " + numbers[i].str(2);
+    }
+    const auto row = std::ranges::find_if(
+        page.prose, [&](const std::string& line) { return line.starts_with(start); });
+    const std::string actual = row == page.prose.end() ? "no row" : *row;
+    EXPECT_EQ(std::regex_replace(actual, range_or_comma, ""), expected + " |");
   }
 }
 
