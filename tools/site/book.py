@@ -76,6 +76,7 @@ class Book:
         if file.parent.parent == ROOT / "samples":
             return f"{file.parent.name.partition('_')[2]}.md#{anchor_of(file)}"
         name = "files/" + file.relative_to(ROOT).as_posix().replace("/.", "/").lstrip(".")
+        name = name.removesuffix(".md")  # mdBook would link to NAME.html
         name += "" if file.suffix in (".svg", ".ipynb") else ".txt"
         self.add_file(name, file.read_bytes())
         return name
