@@ -1,4 +1,4 @@
-// A StateGraph as docs/reference/game.md describes it. Its long lists hold arrays, which are far
+// A StateGraph as docs/internals/site.md describes it. Its long lists hold arrays, which are far
 // shorter than objects.
 
 #include <nlohmann/json.hpp>

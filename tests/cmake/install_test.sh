@@ -40,6 +40,9 @@ check_programs() {
   done
   ln -s "$prefix/bin/atomcheck" linked-atomcheck
   expect 1 "consumer/count.cu:6" ./linked-atomcheck consumer/count.cu -- racy
+  if nm -D --defined-only -C "$prefix/lib/atomlab/libatomlab_simulator.so" | grep -v ' atomlab::'; then
+    fail "the library exports more than its interface"
+  fi
   if grep -rlF -e "$source" -e "$build" -e "$work/first" "$prefix/lib/cmake"; then
     fail "the package names a folder that its user will not have"
   fi
@@ -68,6 +71,8 @@ check_consumer() {
   expect 1 "the simulator found errors" out/its_test racy
   expect 1 "the simulator found errors" out/its_library_test racy
   expect 0 "32 lanes" out/its_linked_test
+  expect 1 "library.cu:5: store by kernel set_in_library" out/its_shared_test
+  expect 0 "cell 1" out/its_loader out/libits_shared.so </dev/zero
 }
 
 check_variables() {

@@ -1,6 +1,6 @@
 # Someone else's project, with one CUDA test that it wants to run where there is no GPU.
 cmake_minimum_required(VERSION 3.25)
-project(consumer LANGUAGES CXX CUDA)
+project(consumer LANGUAGES C CXX CUDA)
 
 if(ATOMLAB_URL)
   include(FetchContent)
@@ -19,6 +19,15 @@ atomlab_simulate(its_library)
 file(WRITE ${PROJECT_BINARY_DIR}/empty.cpp "")
 add_executable(its_library_test ${PROJECT_BINARY_DIR}/empty.cpp)
 target_link_libraries(its_library_test its_library)
+
+# A shared library, which one program links and another loads.
+add_library(its_shared SHARED library.cu)
+atomlab_simulate(its_shared ARCHITECTURE 80)
+add_executable(its_shared_test with_library.cu)
+atomlab_simulate(its_shared_test)
+target_link_libraries(its_shared_test its_shared)
+add_executable(its_loader loader.c)
+target_link_libraries(its_loader ${CMAKE_DL_LIBS})
 
 # Separable compilation, and a newer architecture.
 add_executable(its_linked_test caller.cu callee.cu)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "machine/events.hpp"
 #include "simulator/support.hpp"
 #include "support/command.hpp"
 

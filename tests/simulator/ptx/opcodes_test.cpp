@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "machine/events.hpp"
 #include "simulator/support.hpp"
 
 namespace atomlab::test {
@@ -86,13 +87,16 @@ TEST(Opcodes, TheClocksHighHalfIsReadAlone) {
 
 TEST(Opcodes, AnAllocaEndsWhereItsSizeSaysAndWhenTheStackIsRestored) {
   const auto fault_of = [](const std::string& then) {
-    return run({"stacksave.u64 %rd0; alloca.u64 %rd1, 16;" + then}, under("lockstep")).fault;
+    const Ran ran = run({"stacksave.u64 %rd0; alloca.u64 %rd1, 16;" + then}, under("lockstep"));
+    return ran.end == sim::KernelEnd::fault ? std::optional(ran.findings.at(0).diagnosis.kind())
+                                            : std::nullopt;
   };
   EXPECT_EQ(fault_of("st.local.u32 [%rd1+12], 1;"), std::nullopt);
-  EXPECT_EQ(fault_of("st.local.u32 [%rd1+16], 1;"), sim::Fault::out_of_bounds);
-  EXPECT_EQ(fault_of("stackrestore.u64 %rd0; st.local.u32 [%rd1], 1;"), sim::Fault::out_of_bounds);
-  EXPECT_EQ(fault_of("stackrestore.u64 %cells;"), sim::Fault::out_of_bounds);
-  EXPECT_EQ(fault_of("alloca.u64 %rd1, -1;"), sim::Fault::trap);
+  EXPECT_EQ(fault_of("st.local.u32 [%rd1+16], 1;"), sim::FindingKind::out_of_bounds);
+  EXPECT_EQ(fault_of("stackrestore.u64 %rd0; st.local.u32 [%rd1], 1;"),
+            sim::FindingKind::out_of_bounds);
+  EXPECT_EQ(fault_of("stackrestore.u64 %cells;"), sim::FindingKind::out_of_bounds);
+  EXPECT_EQ(fault_of("alloca.u64 %rd1, -1;"), sim::FindingKind::trap);
 }
 
 TEST(Opcodes, Move128BitValues) {

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "machine/events.hpp"
 #include "simulator/support.hpp"
 #include "support/command.hpp"
 

@@ -234,7 +234,7 @@ TEST(Explore, ACountOfTriesInMemoryDoesNotHideAHang) {
                 1, 2};
   const sim::Exploration exploration = explore(job);
   EXPECT_TRUE(exploration.complete);
-  EXPECT_EQ(exploration.outcomes.at(0).ending, "stuck");
+  EXPECT_EQ(exploration.outcomes.at(0).end, sim::KernelEnd::stuck);
 }
 
 const std::string ticket = "atom.global.add.u32 %r0, [%cells], 1; st.global.u32 [%mine+4], %r0;";

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include "machine/events.hpp"
+#include "report/links.hpp"
 #include "simulator/support.hpp"
 #include "support/command.hpp"
 
@@ -98,9 +100,9 @@ TEST(StaleReads, AreMarkedInTheTraceWithTheOrderThatIsMissing) {
   sim::Settings settings = under("replay:t0:2,t1,t1@1");
   settings.trace = true;
   const sim::TraceStep step = run(message, settings).record.trace.at(3);
-  EXPECT_EQ(step.lanes.at(0).before, "0");
-  EXPECT_EQ(step.lanes.at(0).missed, "42");
-  EXPECT_CONTAINS(step.stale.value_or(sim::Staleness{}).why, "load on line 3 does not acquire");
+  EXPECT_EQ(step.lanes.at(0).touch.value().before.bits, 0);
+  EXPECT_EQ(step.lanes.at(0).newest.value().bits, 42);
+  EXPECT_CONTAINS(sim::why_stale(step), "load on line 3 does not acquire");
   EXPECT_THROW(run(message, under("replay:t0:2,t1,t1@2")), sim::CannotSimulate);
 }
 

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "machine/events.hpp"
 #include "simulator/support.hpp"
 #include "support/command.hpp"
 
@@ -90,7 +91,7 @@ TEST(Schedules, AReplayStoredWithoutLettersIsStillRead) {
     const sim::Schedule schedule = under(stored).schedule;
     EXPECT_EQ(schedule.turns, under(written).schedule.turns);
     EXPECT_EQ(schedule.name(), written);
-    EXPECT_EQ(sim::flags_of(schedule), under(written).sim::flags_of(schedule));
+    EXPECT_EQ(sim::flags_of(schedule), sim::flags_of(under(written).schedule));
   }
 }
 

@@ -11,7 +11,7 @@
 
 #include "support/command.hpp"
 #include "support/files.hpp"
-#include "support/terminal.hpp"
+#include "support/pseudo_terminal.hpp"
 
 namespace atomlab::test {
 namespace {

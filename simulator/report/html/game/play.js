@@ -1,7 +1,7 @@
 // A walk through a graph of states. Nothing is simulated here: every move is an edge that the search took.
 
 /**
- * As docs/reference/game.md describes them.
+ * As docs/internals/site.md describes them.
  * @typedef {[thread: number, place: number, cell?: number, before?: string, after?: string,
  *            failed?: number, stale?: number, ...operands: string[]]} MoveEvent
  * @typedef {[thread: number, to: number, turns: string, events: MoveEvent[]]} Move

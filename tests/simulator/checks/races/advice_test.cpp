@@ -88,7 +88,7 @@ TEST(Advice, KnowsACasLoopThatWasUnrolled) {
       "add.u32 %r3, %r0, 1; atom.global.cas.b32 %r1, [%cells], %r0, %r3; "
       "setp.eq.u32 %p0, %r1, %r0; @%p0 ret; add.u32 %r4, %r1, 1; "
       "atom.global.cas.b32 %r2, [%cells], %r1, %r4;";
-  EXPECT_EQ(first_finding({"ld.global.u32 %r0, [%cells];\n" + attempt, 1, 2}).severity, "warning");
+  EXPECT_FALSE(first_finding({"ld.global.u32 %r0, [%cells];\n" + attempt, 1, 2}).is_error());
 }
 
 TEST(Advice, SendsAnExchangeOfAComputedValueToTheCasLoop) {

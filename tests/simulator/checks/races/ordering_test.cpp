@@ -5,7 +5,7 @@
 #include <cstring>
 #include <set>
 
-#include "report/advice.hpp"
+#include "runs/simulator.hpp"
 #include "simulator/support.hpp"
 #include "support/command.hpp"
 
@@ -165,7 +165,7 @@ std::vector<sim::Explained> findings_on_h100(const std::string& body, unsigned t
   std::memcpy(launch.parameters.data(), &cells.base, sizeof cells.base);
   simulator.run(launch);
   simulator.end();
-  return simulator.record().findings;
+  return sim::explain(simulator.record().findings);
 }
 
 Found on_h100(const std::string& body, unsigned threads = 1, unsigned blocks = 1,
@@ -177,7 +177,7 @@ Found on_h100(const std::string& body, unsigned threads = 1, unsigned blocks = 1
 }
 
 std::string advice_on_h100(const std::string& body) {
-  const sim::Advice advice = sim::advise(findings_on_h100(body).at(0));
+  const sim::Explained advice = sim::explain(findings_on_h100(body).at(0));
   return advice.message + advice.why + advice.fix;
 }
 

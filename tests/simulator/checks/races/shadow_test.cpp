@@ -39,10 +39,10 @@ TEST(Shadow, RemembersWhatAStoreWroteAfterAnotherOverwritesIt) {
                              ";\n@%p0 st.global.u32 [%cells], 2;\n@!%p0 st.global.u32 [%cells], 2;";
     const std::vector<sim::Explained> found = races_in({body, 1, 2});
     return std::ranges::find(found, 1, [](const sim::Explained& f) { return f.sites.at(0).line; })
-        ->severity;
+        ->diagnosis.severity();
   };
-  EXPECT_EQ(severity(1), "error");
-  EXPECT_EQ(severity(2), "warning");
+  EXPECT_EQ(severity(1), sim::Severity::error);
+  EXPECT_EQ(severity(2), sim::Severity::warning);
 }
 
 }  // namespace

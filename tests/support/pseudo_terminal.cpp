@@ -1,4 +1,4 @@
-#include "support/terminal.hpp"
+#include "support/pseudo_terminal.hpp"
 
 #include <pty.h>
 #include <sys/wait.h>
