@@ -38,4 +38,16 @@ Problem check_append(const std::vector<unsigned>& offered, const std::vector<uns
   return std::nullopt;
 }
 
+Problem check_racy_append(std::vector<unsigned> offered, const std::vector<unsigned>& slots,
+                          std::size_t capacity) {
+  std::ranges::sort(offered);
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    if (slots[i] == poison<unsigned>) continue;
+    if (i < capacity && std::ranges::binary_search(offered, slots[i])) continue;
+    return "slot " + std::to_string(i) + " holds " + std::to_string(slots[i]) +
+           (i < capacity ? ", which no thread offered" : ", past the capacity");
+  }
+  return std::nullopt;
+}
+
 }  // namespace atomlab::gold

@@ -15,4 +15,9 @@ namespace atomlab::gold {
 Problem check_append(const std::vector<unsigned>& offered, const std::vector<unsigned>& slots,
                      std::size_t capacity);
 
+// The same for a list whose count races. Slots may then be lost or reused, but what is in one must
+// have been offered, and the spare slots must be untouched.
+Problem check_racy_append(std::vector<unsigned> offered, const std::vector<unsigned>& slots,
+                          std::size_t capacity);
+
 }  // namespace atomlab::gold

@@ -37,6 +37,20 @@ std::string to_text(const Facts& facts) {
   return text;
 }
 
+void Outcome::want(const std::vector<std::int64_t>& numbers) {
+  Facts facts;
+  bool differs = false;
+  for (const std::int64_t number : numbers) {
+    Fact fact = observed.at(facts.size());
+    differs |= std::get<std::int64_t>(fact.value) != number;
+    fact.value = number;
+    facts.push_back(std::move(fact));
+  }
+  if (!differs) return;
+  caveat = Caveat::logic_bug;
+  wanted = std::move(facts);
+}
+
 void Outcome::require(const Problem& problem, const std::string& subject) {
   if (problem) violations.push_back(subject.empty() ? *problem : subject + ": " + *problem);
 }

@@ -80,6 +80,32 @@ struct Outcome {
     }
   }
 
+  template <std::integral T>
+  void require_each_between(const std::vector<T>& values, const std::string& rule, T least,
+                            T most) {
+    require_each(values, rule, [=](T n, std::size_t) { return least <= n && n <= most; });
+  }
+
+  // Reports the first element that differs from its counterpart, and what it should be.
+  template <std::integral T>
+  void require_each_equal(const std::vector<T>& values, const std::string& rule,
+                          const std::vector<T>& expected) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (values[i] == expected.at(i)) continue;
+      reject_element(i, values[i], rule);
+      violations.back() += " in place of " + std::to_string(expected[i]);
+      return;
+    }
+  }
+
+  template <std::integral T>
+  void require_each_equal(const std::vector<T>& values, const std::string& rule, T expected) {
+    require_each_equal(values, rule, std::vector<T>(values.size(), expected));
+  }
+
+  // The author wanted the first observed facts to be these numbers. Any others are a logic bug.
+  void want(const std::vector<std::int64_t>& numbers);
+
  private:
   void reject_element(std::size_t index, std::int64_t value, const std::string& rule);
 };

@@ -35,6 +35,12 @@ Problem explain(T initial, const std::vector<T>& returned, T final, Update updat
   return explain(std::int64_t(initial), transitions, std::int64_t(final));
 }
 
+// stored[t] is what thread t stored.
+template <std::integral T>
+Problem explain(T initial, const std::vector<T>& returned, const std::vector<T>& stored, T final) {
+  return explain(initial, returned, final, [&](T, std::size_t t) { return stored.at(t); });
+}
+
 // Every thread applied the same operation with the same operand.
 template <std::integral T>
 Problem explain(T initial, const std::vector<T>& returned, T final, Op op, T operand) {

@@ -51,6 +51,7 @@ class DeviceBuffer {
   }
 
   T* get() const { return static_cast<T*>(bytes_.get()); }
+  operator T*() const { return get(); }  // so that a kernel takes the buffer itself
   std::size_t size() const { return count_; }
   void poison() const { check(cudaMemset(get(), poison_byte, count_ * sizeof(T)), "poisoning"); }
 
@@ -72,6 +73,7 @@ class DeviceValue {
  public:
   DeviceValue(const std::string& name, T value) : buffer_(name, std::vector<T>{value}) {}
   T* get() const { return buffer_.get(); }
+  operator T*() const { return get(); }
   T to_host() const { return buffer_.to_host().front(); }
 
  private:

@@ -16,9 +16,10 @@ struct Run {
   explicit Run(const Numbers& values)
       : numbers(values), blocks(get<unsigned>("blocks")), threads(get<unsigned>("threads")) {}
 
+  std::int64_t number(const std::string& name) const { return numbers.at(name); }
   template <class T = int>
   T get(const std::string& name) const {
-    return static_cast<T>(numbers.at(name));
+    return static_cast<T>(number(name));
   }
   std::size_t total_threads() const { return std::size_t{blocks} * threads; }
 
