@@ -17,7 +17,7 @@ using namespace atomlab;
 __global__ void increment(int* counter) { (*counter)++; }
 
 // The same three steps, written out. The compiler makes the same code of both kernels.
-__global__ void three_steps(int* counter) {
+__global__ void two_threads(int* counter) {
   const int old = *counter;  // load
   const int sum = old + 1;   // add
   *counter = sum;            // store: by now, another thread may have changed the counter
@@ -29,43 +29,34 @@ __global__ void atomic_add(int* counter) { atomicAdd(counter, 1); }
 
 // atomicAdd also returns the value that it found, just before it added. Each thread finds a
 // different one, like a ticket from the machine in a shop. CUDA does not say who gets which.
-__global__ void take_ticket(int* counter, int* tickets) {
+__global__ void tickets(int* counter, int* tickets) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;  // this thread's number in the launch
   tickets[i] = atomicAdd(counter, 1);
 }
 
-// The host side: one function for each kernel. It allocates, launches, copies the results back, and
-// hands them to the gold model in gold.hpp. A DeviceValue is one variable in the GPU's memory, and
-// a DeviceBuffer is an array there. They make the cudaMalloc, cudaMemcpy and cudaFree calls that
-// minimal.cu spells out. finish_launch() waits for the kernel, and checks for errors.
+// The host side. A DeviceValue is one variable in the GPU's memory, and a DeviceBuffer is an array
+// there. They make the cudaMalloc, cudaMemcpy and cudaFree calls that minimal.cu spells out. Passed
+// to a kernel, each becomes a pointer to its memory.
 
-Outcome run_increment(const Run& run) {
+// Runs the kernel that it is given on a new counter, and returns what the counter ends at.
+int launch(void (*kernel)(int*), const Run& run) {
   const DeviceValue counter("counter", 0);
-  increment<<<run.blocks, run.threads>>>(counter.get());
-  finish_launch();
-  return gold::judge_racy(run, counter.to_host());
+  kernel<<<run.blocks, run.threads>>>(counter);
+  finish_launch();  // waits for the kernel, and checks for errors
+  return counter.to_host();
 }
 
-Outcome run_three_steps(const Run& run) {
-  const DeviceValue counter("counter", 0);
-  three_steps<<<run.blocks, run.threads>>>(counter.get());
-  finish_launch();
-  return gold::judge_racy(run, counter.to_host());
-}
-
-Outcome run_atomic_add(const Run& run) {
-  const DeviceValue counter("counter", 0);
-  atomic_add<<<run.blocks, run.threads>>>(counter.get());
-  finish_launch();
-  return gold::judge(run, counter.to_host());
-}
+// One function for each variant. It hands the results to the gold model in gold.hpp.
+Outcome run_increment(const Run& run) { return gold::judge_racy(run, launch(increment, run)); }
+Outcome run_two_threads(const Run& run) { return gold::judge_racy(run, launch(two_threads, run)); }
+Outcome run_atomic_add(const Run& run) { return gold::judge_exact(run, launch(atomic_add, run)); }
 
 Outcome run_tickets(const Run& run) {
   const DeviceValue counter("counter", 0);
-  const DeviceBuffer<int> tickets("tickets", run.total_threads());
-  take_ticket<<<run.blocks, run.threads>>>(counter.get(), tickets.get());
+  const DeviceBuffer<int> taken("tickets", run.total_threads());
+  tickets<<<run.blocks, run.threads>>>(counter, taken);
   finish_launch();
-  return gold::judge_tickets(run, counter.to_host(), tickets.to_host());
+  return gold::judge_tickets(run, counter.to_host(), taken.to_host());
 }
 
 // main() describes the lesson, and run_lesson() reads the flags, runs each variant and reports. A
@@ -88,10 +79,9 @@ int main(int argc, char** argv) {
       {.name = "increment", .kind = Kind::racy, .run = run_increment, .gold = gold::predict,
        .summary = "counter++",
        .advice = use_atomic_add},
-      {.name = "two_threads", .kind = Kind::racy, .run = run_three_steps, .gold = gold::predict,
+      {.name = "two_threads", .kind = Kind::racy, .run = run_two_threads, .gold = gold::predict,
        .summary = "the same as a load, an add and a store, with just two threads",
-       .defaults = {{"blocks", 1}, {"threads", 2}},
-       .advice = use_atomic_add},
+       .defaults = {{"blocks", 1}, {"threads", 2}}, .advice = use_atomic_add},
       {.name = "atomic_add", .kind = Kind::correct, .run = run_atomic_add, .gold = gold::predict,
        .summary = "the fix: atomicAdd(counter, 1)",
        .is_fix = true},

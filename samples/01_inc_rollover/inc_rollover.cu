@@ -14,7 +14,8 @@
 using namespace atomlab;
 
 // The kernel from the forum. It holds two separate mistakes.
-__global__ void forum(unsigned* counter, unsigned limit, unsigned* returned, unsigned* read) {
+__global__ void inc_then_read(unsigned* counter, unsigned limit, unsigned* returned,
+                              unsigned* read) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
 
   // The second argument is not the amount to add. It is a limit, after which the counter "rolls
@@ -56,7 +57,7 @@ __global__ void add_then_barrier(unsigned* counters, unsigned* read) {
 // What the rollover is for. A ring is an array whose last slot is followed by its first. This takes
 // the next index into a ring of limit + 1 slots, in one atomic step. With a limit that is never
 // reached, it simply counts.
-__global__ void ring_forward(unsigned* counter, unsigned limit, unsigned* returned) {
+__global__ void inc_to_limit(unsigned* counter, unsigned limit, unsigned* returned) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   returned[i] = atomicInc(counter, limit);
 }
@@ -68,63 +69,60 @@ __global__ void ring_backward(unsigned* counter, unsigned limit, unsigned* retur
   returned[i] = atomicDec(counter, limit);
 }
 
-// The host side: allocate, launch, and hand the results to the gold model in gold.hpp.
+// The host side. Each run_ function launches a kernel, and hands the results to the gold model in
+// gold.hpp. An Op tells gold which atomic to expect.
+using gold::Op;
 
-unsigned start_of(const Run& run) { return run.get<unsigned>("start"); }
-unsigned limit_of(const Run& run) { return run.get<unsigned>("limit"); }
+// The GPU memory for one launch.
+struct Buffers {
+  const Run& run;
+  DeviceValue<unsigned> counter{"counter", gold::start(run)};
+  DeviceBuffer<unsigned> returned{"returned", run.total_threads()};
+  DeviceBuffer<unsigned> read{"read", run.total_threads()};
 
-Outcome run_forum(const Run& run) {
-  const DeviceValue counter("counter", start_of(run));
-  const DeviceBuffer<unsigned> returned("returned", run.total_threads());
-  const DeviceBuffer<unsigned> read("read", run.total_threads());
-  forum<<<run.blocks, run.threads>>>(counter.get(), limit_of(run), returned.get(), read.get());
-  finish_launch();
-  return gold::judge_forum(run, counter.to_host(), returned.to_host(), read.to_host());
+  gold::Results results() const {
+    finish_launch();
+    return {counter.to_host(), returned.to_host(), read.to_host()};
+  }
+};
+
+Outcome run_inc_then_read(const Run& run) {
+  const Buffers gpu{run};
+  inc_then_read<<<run.blocks, run.threads>>>(gpu.counter, gold::limit(run), gpu.returned, gpu.read);
+  return gold::judge_racy_read(run, Op::inc, gpu.results());
 }
 
 Outcome run_add_then_read(const Run& run) {
-  const DeviceValue counter("counter", start_of(run));
-  const DeviceBuffer<unsigned> returned("returned", run.total_threads());
-  const DeviceBuffer<unsigned> read("read", run.total_threads());
-  add_then_read<<<run.blocks, run.threads>>>(counter.get(), returned.get(), read.get());
-  finish_launch();
-  return gold::judge_add_then_read(run, counter.to_host(), returned.to_host(), read.to_host());
+  const Buffers gpu{run};
+  add_then_read<<<run.blocks, run.threads>>>(gpu.counter, gpu.returned, gpu.read);
+  return gold::judge_racy_read(run, Op::add, gpu.results());
 }
 
 Outcome run_add(const Run& run) {
-  const DeviceValue counter("counter", start_of(run));
-  const DeviceBuffer<unsigned> returned("returned", run.total_threads());
-  add<<<run.blocks, run.threads>>>(counter.get(), returned.get());
-  finish_launch();
-  return gold::judge_add(run, counter.to_host(), returned.to_host());
+  const Buffers gpu{run};
+  add<<<run.blocks, run.threads>>>(gpu.counter, gpu.returned);
+  return gold::must_count(run, gold::judge_tickets(run, Op::add, gpu.results()));
 }
 
-Outcome run_barrier(const Run& run) {
-  const DeviceBuffer counters("counters", std::vector(run.blocks, start_of(run)));
+Outcome run_add_then_barrier(const Run& run) {
+  const DeviceBuffer counters("counters", std::vector(run.blocks, gold::start(run)));
   const DeviceBuffer<unsigned> read("read", run.total_threads());
-  add_then_barrier<<<run.blocks, run.threads>>>(counters.get(), read.get());
+  add_then_barrier<<<run.blocks, run.threads>>>(counters, read);
   finish_launch();
-  return gold::judge_barrier(run, counters.to_host(), read.to_host());
+  return gold::judge_add_then_barrier(run, counters.to_host(), read.to_host());
 }
 
-Outcome run_ring(const Run& run) {
-  const DeviceValue counter("counter", start_of(run));
-  const DeviceBuffer<unsigned> returned("returned", run.total_threads());
-  ring_forward<<<run.blocks, run.threads>>>(counter.get(), limit_of(run), returned.get());
-  finish_launch();
-  return gold::judge_ring(run, counter.to_host(), returned.to_host());
+// The last two kernels take the same arguments, so this launches whichever it is given.
+Outcome launch(void (*kernel)(unsigned*, unsigned, unsigned*), const Run& run, Op op) {
+  const Buffers gpu{run};
+  kernel<<<run.blocks, run.threads>>>(gpu.counter, gold::limit(run), gpu.returned);
+  return gold::judge_tickets(run, op, gpu.results());
 }
 
-// The same launch, but here the aim is to count, so rolling over would be a mistake.
+Outcome run_ring(const Run& run) { return launch(inc_to_limit, run, Op::inc); }
+Outcome run_ring_backward(const Run& run) { return launch(ring_backward, run, Op::dec); }
+// Here the aim is to count, so rolling over would be a mistake.
 Outcome run_larger_limit(const Run& run) { return gold::must_count(run, run_ring(run)); }
-
-Outcome run_ring_backward(const Run& run) {
-  const DeviceValue counter("counter", start_of(run));
-  const DeviceBuffer<unsigned> returned("returned", run.total_threads());
-  ring_backward<<<run.blocks, run.threads>>>(counter.get(), limit_of(run), returned.get());
-  finish_launch();
-  return gold::judge_ring_backward(run, counter.to_host(), returned.to_host());
-}
 
 int main(int argc, char** argv) {
   const char* add_and_keep =
@@ -148,32 +146,30 @@ int main(int argc, char** argv) {
       {.name = "limit", .value = 1, .min = 0, .max = UINT_MAX,
        .help = "The second argument of atomicInc and atomicDec"}},
     .variants = {
-      {.name = "forum", .kind = Kind::racy, .run = run_forum, .gold = gold::predict_inc,
+      {.name = "forum", .kind = Kind::racy, .run = run_inc_then_read, .gold = gold::predict_inc,
        .summary = "the program from a forum: atomicInc, then a plain read",
        .advice = add_and_keep},
-      {.name = "five_threads", .kind = Kind::racy, .run = run_forum, .gold = gold::predict_inc,
-       .summary = "the same with one more thread",
-       .defaults = {{"threads", 5}},
-       .advice = add_and_keep},
+      {.name = "five_threads", .kind = Kind::racy, .run = run_inc_then_read,
+       .gold = gold::predict_inc, .summary = "the same with one more thread",
+       .defaults = {{"threads", 5}}, .advice = add_and_keep},
       {.name = "larger_limit", .kind = Kind::correct, .run = run_larger_limit,
        .gold = gold::predict_inc,
        .summary = "atomicInc counts, as long as its limit is never reached",
        .defaults = {{"limit", UINT_MAX}}},
       {.name = "add_then_read", .kind = Kind::racy, .run = run_add_then_read,
-       .gold = gold::predict_add,
-       .summary = "atomicAdd, but still the plain read",
+       .gold = gold::predict_count, .summary = "atomicAdd, but still the plain read",
        .larger = {{"blocks", 1024}, {"threads", 256}}},
-      {.name = "add", .kind = Kind::correct, .run = run_add, .gold = gold::predict_add,
+      {.name = "add", .kind = Kind::correct, .run = run_add, .gold = gold::predict_count,
        .summary = "the fix: atomicAdd, and the value that it returns",
        .is_fix = true},
-      {.name = "add_then_barrier", .kind = Kind::correct, .run = run_barrier,
-       .gold = gold::predict_barrier,
+      {.name = "add_then_barrier", .kind = Kind::correct, .run = run_add_then_barrier,
+       .gold = gold::predict_add_then_barrier,
        .summary = "if all need the total: wait at __syncthreads(), then read"},
       {.name = "ring", .kind = Kind::correct, .run = run_ring, .gold = gold::predict_inc,
        .summary = "what the limit is for: going round 0, 1, 2, 0, 1, 2 on purpose",
        .defaults = {{"threads", 7}, {"limit", 2}}},
       {.name = "ring_backward", .kind = Kind::correct, .run = run_ring_backward,
-       .gold = gold::predict_dec,
+       .gold = gold::predict_ring_backward,
        .summary = "atomicDec goes round the other way: 2, 1, 0, 2, 1, 0",
        .defaults = {{"threads", 7}, {"limit", 2}}}}};
   // clang-format on

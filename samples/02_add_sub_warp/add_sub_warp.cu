@@ -15,7 +15,7 @@ using namespace atomlab;
 
 // The two lines from the forum. There is no bug in them. A debugger shows one thread, but a step
 // moves that thread's whole warp: its 32 threads, called lanes, each add 10.
-__global__ void forum(int* a, int amount, int* added, int* subtracted) {
+__global__ void add_sub(int* a, int amount, int* added, int* subtracted) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
 
   // One instruction for the warp, but a separate atomic for each lane, so each gets its own value
@@ -27,7 +27,7 @@ __global__ void forum(int* a, int amount, int* added, int* subtracted) {
 // A warp "diverges" when its lanes take different branches. Only the lanes that take a branch run
 // what is in it. Here the even lanes add and the odd lanes subtract, so a warp moves each of the
 // two cells by 16 x 10, not 32 x 10.
-__global__ void divergent(int* a, int amount, int* returned) {
+__global__ void divergent_warp(int* a, int amount, int* returned) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i % 2 == 0) {
     returned[i] = atomicAdd(&a[0], amount);
@@ -67,27 +67,27 @@ __global__ void all_eleven(int* cells, int amount, int* returned) {
 
 // The host side: allocate, launch, and hand the results to the gold model in gold.hpp.
 
-Outcome run_forum(const Run& run) {
+Outcome run_add_sub(const Run& run) {
   const DeviceBuffer a("a", std::vector(2, run.get("start")));
   const DeviceBuffer<int> added("added", run.total_threads());
   const DeviceBuffer<int> subtracted("subtracted", run.total_threads());
-  forum<<<run.blocks, run.threads>>>(a.get(), run.get("amount"), added.get(), subtracted.get());
+  add_sub<<<run.blocks, run.threads>>>(a, run.get("amount"), added, subtracted);
   finish_launch();
-  return gold::judge(run, a.to_host(), added.to_host(), subtracted.to_host());
+  return gold::judge_add_sub(run, a.to_host(), added.to_host(), subtracted.to_host());
 }
 
-Outcome run_divergent(const Run& run) {
+Outcome run_divergent_warp(const Run& run) {
   const DeviceBuffer a("a", std::vector(2, run.get("start")));
   const DeviceBuffer<int> returned("returned", run.total_threads());
-  divergent<<<run.blocks, run.threads>>>(a.get(), run.get("amount"), returned.get());
+  divergent_warp<<<run.blocks, run.threads>>>(a, run.get("amount"), returned);
   finish_launch();
-  return gold::judge_divergent(run, a.to_host(), returned.to_host());
+  return gold::judge_divergent_warp(run, a.to_host(), returned.to_host());
 }
 
 Outcome run_all_eleven(const Run& run) {
   const DeviceBuffer cells("cells", gold::first_cells(run));
   const DeviceBuffer<int> returned("returned", cells.size() * run.total_threads());
-  all_eleven<<<run.blocks, run.threads>>>(cells.get(), run.get("amount"), returned.get());
+  all_eleven<<<run.blocks, run.threads>>>(cells, run.get("amount"), returned);
   finish_launch();
   return gold::judge_all_eleven(run, cells.to_host(), returned.to_host());
 }
@@ -113,20 +113,20 @@ int main(int argc, char** argv) {
       {.name = "amount", .value = 10, .min = INT_MIN, .max = INT_MAX,
        .help = "What each thread adds and subtracts"}},
     .variants = {
-      {.name = "forum", .kind = Kind::correct, .run = run_forum, .gold = gold::predict,
+      {.name = "forum", .kind = Kind::correct, .run = run_add_sub, .gold = gold::predict_add_sub,
        .summary = "the program from a forum, run to its end by all of its threads"},
-      {.name = "one_warp", .kind = Kind::correct, .run = run_forum, .gold = gold::predict,
+      {.name = "one_warp", .kind = Kind::correct, .run = run_add_sub, .gold = gold::predict_add_sub,
        .summary = "what one debugger step runs: a warp, which is a group of 32 threads",
        .defaults = {{"blocks", 1}, {"threads", 32}}},
-      {.name = "one_thread", .kind = Kind::correct, .run = run_forum, .gold = gold::predict,
-       .summary = "to watch one thread alone, launch only one",
-       .defaults = {{"blocks", 1}, {"threads", 1}},
-       .is_fix = true},
-      {.name = "partial_warp", .kind = Kind::correct, .run = run_forum, .gold = gold::predict,
+      {.name = "one_thread", .kind = Kind::correct, .run = run_add_sub,
+       .gold = gold::predict_add_sub, .summary = "to watch one thread alone, launch only one",
+       .defaults = {{"blocks", 1}, {"threads", 1}}, .is_fix = true},
+      {.name = "partial_warp", .kind = Kind::correct, .run = run_add_sub,
+       .gold = gold::predict_add_sub,
        .summary = "in a warp that is not full, the empty places do nothing",
        .defaults = {{"blocks", 1}, {"threads", 5}}},
-      {.name = "divergent_warp", .kind = Kind::correct, .run = run_divergent,
-       .gold = gold::predict_divergent,
+      {.name = "divergent_warp", .kind = Kind::correct, .run = run_divergent_warp,
+       .gold = gold::predict_divergent_warp,
        .summary = "only the even threads add, and only the odd ones subtract",
        .defaults = {{"blocks", 1}, {"threads", 32}}},
       {.name = "all_eleven", .kind = Kind::correct, .run = run_all_eleven,

@@ -13,12 +13,14 @@
 
 namespace atomlab::gold {
 
+using Values = std::vector<int>;
+
 struct Results {
-  std::vector<int> counters;  // one for each block
-  std::vector<int> seen;      // one for each thread
+  Values counters;  // one for each block
+  Values seen;      // one for each thread
 };
 
-inline Facts describe(int counter, int lowest_seen, std::int64_t gave_up) {
+inline Facts describe(int counter, int lowest_seen, int gave_up) {
   return {main_fact("counter", counter),
           Fact("lowest_seen", lowest_seen).shown_as("lowest value seen"),
           Fact("gave_up", gave_up).shown_as("readers that gave up")};
@@ -26,57 +28,49 @@ inline Facts describe(int counter, int lowest_seen, std::int64_t gave_up) {
 
 inline Facts predict(const Run& run) { return describe(2 * run.get("goal"), run.get("goal"), 0); }
 
-inline Outcome judge_readers(const Run& run, const std::vector<int>& counters,
-                             const std::vector<int>& readers, bool reads_are_atomic) {
-  const int goal = run.get("goal");
-  const auto gave_up = std::ranges::count_if(readers, [=](int value) { return value < goal; });
+inline Outcome judge_readers(int goal, const Values& counters, const Values& readers, bool atomic) {
+  int gave_up = 0;
+  for (const int value : readers) gave_up += value < goal ? 1 : 0;
   const int lowest = readers.empty() ? goal : std::ranges::min(readers);
   Outcome outcome{describe(counters.front(), lowest, gave_up), gave_up == 0};
-  outcome.require_each(counters, "every counter must end at " + std::to_string(2 * goal),
-                       [=](int value, std::size_t) { return value == 2 * goal; });
-  if (reads_are_atomic) {
-    outcome.require_each(readers, "a reader must hold a value that the counter had",
-                         [=](int value, std::size_t) { return 0 <= value && value <= goal; });
-  }
+  outcome.require_each_equal(counters, "every counter must end at twice the goal", 2 * goal);
+  if (atomic) outcome.require_each_between(readers, "a read must be from 0 to the goal", 0, goal);
   return outcome;
 }
 
 // Every thread is a reader, except thread 0 of each block.
-inline std::vector<int> seen_by_readers(const Run& run, const std::vector<int>& seen) {
-  std::vector<int> readers;
-  for (std::size_t i = 0; i < seen.size(); ++i) {
-    if (i % run.threads != 0) readers.push_back(seen[i]);
+inline Values readers(const Run& run, const Results& got) {
+  Values seen;
+  for (std::size_t i = 0; i < got.seen.size(); ++i) {
+    if (i % run.threads != 0) seen.push_back(got.seen[i]);
   }
-  return readers;
+  return seen;
 }
 
-inline Outcome judge_racy(const Run& run, const Results& results) {
-  return judge_readers(run, results.counters, seen_by_readers(run, results.seen), false);
+inline Outcome judge_racy(const Run& run, const Results& got) {
+  return judge_readers(run.get("goal"), got.counters, readers(run, got), /*atomic=*/false);
 }
 
-inline Outcome judge(const Run& run, const Results& results) {
-  Outcome outcome = judge_readers(run, results.counters, seen_by_readers(run, results.seen), true);
+inline Outcome judge(const Run& run, const Results& got) {
+  Outcome outcome = judge_readers(run.get("goal"), got.counters, readers(run, got), true);
   if (!outcome.as_intended) outcome.caveat = Caveat::gave_up;
   outcome.as_intended = true;
   return outcome;
 }
 
-inline Outcome judge_hand_over(const Run& run, const Results& results,
-                               const std::vector<int>& received) {
-  Outcome outcome = judge(run, results);
-  const int goal = run.get("goal");
-  outcome.require_each(received, "a reader that saw the goal must get its block's payload",
-                       [&](int value, std::size_t i) {
-                         const bool saw_goal = results.seen[i] == goal;
-                         return value == (saw_goal ? int(42 + i / run.threads) : poison<int>);
-                       });
+inline Outcome judge_release_acquire(const Run& run, const Results& got, const Values& received) {
+  Values due(received.size());
+  for (std::size_t i = 0; i < due.size(); ++i)
+    due[i] = got.seen[i] == run.get("goal") ? int(42 + i / run.threads) : poison<int>;
+  Outcome outcome = judge(run, got);
+  outcome.require_each_equal(received, "a reader that saw the goal must get its payload", due);
   return outcome;
 }
 
 // Here there is one counter, and one reader in each block but the last.
-inline Outcome judge_last_block(const Run& run, Results results) {
-  results.seen.resize(run.blocks - 1);
-  return judge_readers(run, {results.counters.front()}, results.seen, true);
+inline Outcome judge_other_block(const Run& run, Results got) {
+  got.seen.resize(run.blocks - 1);
+  return judge_readers(run.get("goal"), {got.counters.front()}, got.seen, /*atomic=*/true);
 }
 
 }  // namespace atomlab::gold

@@ -1,8 +1,6 @@
 // What spin_wait's kernels are given, and the host code that allocates it and launches them.
 #pragma once
 
-#include <vector>
-
 #include "gold.hpp"
 #include "harness/harness.hpp"
 
@@ -15,26 +13,24 @@ struct Job {
 
 namespace atomlab {
 
-// Owns the GPU memory that a Job points to.
+// The GPU memory for one launch, and the Job that points to it.
 struct Buffers {
-  explicit Buffers(const Run& run)
-      : counters("counters", std::vector(run.blocks, 0)),
-        seen("seen", run.total_threads()),
-        job{counters.get(), seen.get(), run.get("goal"), run.get("max-tries")} {}
+  const Run& run;
+  DeviceBuffer<int> counters{"counters", std::vector(run.blocks, 0)};
+  DeviceBuffer<int> seen{"seen", run.total_threads()};
+  Job job{counters, seen, run.get("goal"), run.get("max-tries")};
 
-  gold::Results to_host() const { return {counters.to_host(), seen.to_host()}; }
-
-  DeviceBuffer<int> counters;
-  DeviceBuffer<int> seen;
-  Job job;
+  gold::Results results() const {
+    finish_launch();
+    return {counters.to_host(), seen.to_host()};
+  }
 };
 
 // Allocates, launches the kernel that it is given, and copies the results back.
 inline gold::Results launch(void (*kernel)(Job), const Run& run) {
-  const Buffers buffers(run);
-  kernel<<<run.blocks, run.threads>>>(buffers.job);
-  finish_launch();
-  return buffers.to_host();
+  const Buffers gpu{run};
+  kernel<<<run.blocks, run.threads>>>(gpu.job);
+  return gpu.results();
 }
 
 }  // namespace atomlab

@@ -25,7 +25,7 @@ __device__ void report(Job job, int value) {
 
 // The mistake. *counter is a plain read, so the compiler may assume that no other thread writes the
 // counter. Then one load is as good as a million, and so it loads only once.
-__global__ void plain_read(Job job) {
+__global__ void forum(Job job) {
   int* counter = &job.counters[blockIdx.x];
   if (threadIdx.x == 0) return count_up(counter, 0, 2 * job.goal);
   int value = 0;
@@ -84,7 +84,7 @@ __global__ void atomic_load(Job job) {
 // Here reaching the goal means "the payload is ready", so relaxed is not enough. The writer stores
 // the goal with "release", and the readers load with "acquire". A reader that sees that store, or
 // an atomic update that follows it, also sees all that the writer wrote before the store.
-__global__ void hand_over(Job job, int* payloads, int* received) {
+__global__ void release_acquire(Job job, int* payloads, int* received) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   int* counter = &job.counters[blockIdx.x];
   if (threadIdx.x == 0) {
@@ -104,7 +104,7 @@ __global__ void hand_over(Job job, int* payloads, int* received) {
 
 // The right load does not make every wait right. Here thread 0 of each block waits for the last
 // block. A GPU has room for only so many blocks, so that one might not start until the others end.
-__global__ void wait_for_last_block(Job job) {
+__global__ void other_block(Job job) {
   if (threadIdx.x != 0) return;
   if (blockIdx.x != gridDim.x - 1) {
     int value = 0;
@@ -120,8 +120,10 @@ __global__ void wait_for_last_block(Job job) {
 // The host side: one function for each variant. launch(), in job.cuh, allocates, runs the kernel
 // and copies the results back. The gold model in gold.hpp judges them.
 
-Outcome run_forum(const Run& run) { return gold::judge_racy(run, launch(plain_read, run)); }
-Outcome run_volatile(const Run& run) { return gold::judge_racy(run, launch(volatile_read, run)); }
+Outcome run_forum(const Run& run) { return gold::judge_racy(run, launch(forum, run)); }
+Outcome run_volatile_read(const Run& run) {
+  return gold::judge_racy(run, launch(volatile_read, run));
+}
 Outcome run_add_zero(const Run& run) { return gold::judge(run, launch(add_zero, run)); }
 Outcome run_atomic_load(const Run& run) { return gold::judge(run, launch(atomic_load, run)); }
 
@@ -130,19 +132,19 @@ Outcome run_unbounded(const Run& run) {
   return gold::judge_racy(run, launch(unbounded, run));
 }
 
-Outcome run_hand_over(const Run& run) {
-  const Buffers buffers(run);
+Outcome run_release_acquire(const Run& run) {
+  const Buffers gpu{run};
   const DeviceBuffer<int> payloads("payloads", run.blocks);
   const DeviceBuffer<int> received("received", run.total_threads());
-  hand_over<<<run.blocks, run.threads>>>(buffers.job, payloads.get(), received.get());
-  finish_launch();
-  return gold::judge_hand_over(run, buffers.to_host(), received.to_host());
+  release_acquire<<<run.blocks, run.threads>>>(gpu.job, payloads, received);
+  const gold::Results results = gpu.results();
+  return gold::judge_release_acquire(run, results, received.to_host());
 }
 
-Outcome run_last_block(const Run& run) {
-  if (run.blocks * run.get<double>("max-tries") > 1e8)
+Outcome run_other_block(const Run& run) {
+  if (run.blocks * run.number("max-tries") > 100'000'000)
     throw Skip{"that many tries could take minutes"};
-  return gold::judge_last_block(run, launch(wait_for_last_block, run));
+  return gold::judge_other_block(run, launch(other_block, run));
 }
 
 int main(int argc, char** argv) {
@@ -171,16 +173,16 @@ int main(int argc, char** argv) {
        .summary = "a plain read in the loop, as in the forum question", .advice = load_atomically},
       {.name = "unbounded", .kind = Kind::racy, .run = run_unbounded, .gold = gold::predict,
        .summary = "the same, never giving up", .advice = load_atomically},
-      {.name = "volatile_read", .kind = Kind::racy, .run = run_volatile, .gold = gold::predict,
+      {.name = "volatile_read", .kind = Kind::racy, .run = run_volatile_read, .gold = gold::predict,
        .summary = "volatile forces a load on each try, but is not atomic",
        .advice = load_atomically},
       {.name = "add_zero", .kind = Kind::correct, .run = run_add_zero, .gold = gold::predict,
        .summary = "atomicAdd(counter, 0) is an atomic read, but it also writes"},
       {.name = "atomic_load", .kind = Kind::correct, .run = run_atomic_load, .gold = gold::predict,
        .summary = "the fix: an atomic read, with cuda::atomic_ref::load", .is_fix = true},
-      {.name = "release_acquire", .kind = Kind::correct, .run = run_hand_over,
+      {.name = "release_acquire", .kind = Kind::correct, .run = run_release_acquire,
        .gold = gold::predict, .summary = "the fix when the counter says that other data is ready"},
-      {.name = "other_block", .kind = Kind::racy, .run = run_last_block, .gold = gold::predict,
+      {.name = "other_block", .kind = Kind::racy, .run = run_other_block, .gold = gold::predict,
        .summary = "an atomic read, but the writer's block might not have started",
        .defaults = {{"blocks", 4}, {"threads", 1}, {"goal", 10}, {"max-tries", 5000}},
        .larger = {{"blocks", 2048}, {"threads", 1024}},

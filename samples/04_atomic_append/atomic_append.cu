@@ -86,7 +86,7 @@ __global__ void zero_first(Lists lists) { zero_counts(lists); }
 
 // If the kernel must write the copies, let each thread offer the count that it knows of: its own
 // index plus 1. atomicMax keeps the larger value. It is cause 3's test and store, as one step.
-__global__ void append_and_report(Lists lists) {
+__global__ void atomic_max(Lists lists) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   const unsigned list = i % lists.kinds;
   if (list < 3) atomicMax(&lists.copies[list], push(lists, list, i) + 1);
@@ -106,11 +106,10 @@ Outcome run_copy_if_greater(const Run& run) { return launch(copy_if_greater, run
 Outcome run_append_only(const Run& run) { return launch(append_only, run, exact_counts); }
 
 Outcome run_atomic_max(const Run& run) {
-  const Buffers buffers(run, 999);  // the counts start wrong, so that zero_first has work to do
-  zero_first<<<1, 1>>>(buffers.lists);
-  append_and_report<<<run.blocks, run.threads>>>(buffers.lists);
-  finish_launch();
-  return buffers.judge(run, exact_copies);
+  const Buffers gpu{run, 999};  // the counts start wrong, so that zero_first has work to do
+  zero_first<<<1, 1>>>(gpu.lists);
+  atomic_max<<<run.blocks, run.threads>>>(gpu.lists);
+  return gpu.judge(exact_copies);
 }
 
 int main(int argc, char** argv) {
@@ -146,20 +145,17 @@ int main(int argc, char** argv) {
        .summary = "the kernel zeroes the counts, appends, and copies the counts out",
        .larger = many, .advice = only_append},
       {.name = "zero_in_kernel", .kind = Kind::racy, .run = run_zero_in_kernel,
-       .gold = gold::predict,
-       .summary = "cause 1: zeroing the counts inside the kernel",
+       .gold = gold::predict, .summary = "cause 1: zeroing the counts inside the kernel",
        .larger = many, .advice = zero_before},
       {.name = "zero_then_sync", .kind = Kind::racy, .run = run_zero_then_sync,
-       .gold = gold::predict,
-       .summary = "cause 1 again: __syncthreads() holds back only one block",
+       .gold = gold::predict, .summary = "cause 1 again: __syncthreads() holds back only one block",
        .larger = many, .advice = zero_before},
       {.name = "copy_in_kernel", .kind = Kind::racy, .run = run_copy_in_kernel,
        .gold = gold::predict,
        .summary = "cause 2: copying the counts while other threads still add",
        .larger = many, .advice = read_after},
       {.name = "copy_if_greater", .kind = Kind::racy, .run = run_copy_if_greater,
-       .gold = gold::predict,
-       .summary = "cause 3: if (count > copy) copy = count is two steps",
+       .gold = gold::predict, .summary = "cause 3: if (count > copy) copy = count is two steps",
        .larger = many, .advice = read_after},
       {.name = "no_case", .kind = Kind::correct, .run = run_append_only, .gold = gold::predict,
        .summary = "cause 4: a switch with three cases loses any fourth kind of item",

@@ -13,26 +13,32 @@ namespace atomlab::gold {
 // Which numbers a variant reports, and whether a race can spoil them.
 enum class Checks { exact_counts, exact_copies, racy_counts, racy_copies, racy_counts_and_copies };
 
-using ThreeLists = std::array<std::vector<unsigned>, 3>;
+using Values = std::vector<unsigned>;
+using ThreeLists = std::array<Values, 3>;
 
+inline unsigned kinds(const Run& run) { return run.get("kinds"); }
 inline unsigned capacity(const Run& run) {
-  return std::min(run.get<std::size_t>("capacity"), run.total_threads());
+  return std::min(run.get("capacity"), int(run.total_threads()));
 }
 
+// Each list has spare slots after its last, so that gold can catch a write past the end.
 inline std::size_t slots(const Run& run) { return capacity(run) + 32; }
 
+// The items that belong in each list.
 inline ThreeLists offered(const Run& run) {
-  const auto kinds = run.get<unsigned>("kinds");
-  ThreeLists lists;
-  for (unsigned i = 0; i < run.total_threads(); ++i) {
-    if (i % kinds < lists.size()) lists[i % kinds].push_back(i);
+  ThreeLists items;
+  for (unsigned i = 0, n = kinds(run); i < run.total_threads(); ++i) {
+    if (i % n < 3) items[i % n].push_back(i);
   }
-  return lists;
+  return items;
 }
 
-inline Facts describe(const Run& run, const std::vector<unsigned>& counts) {
-  std::int64_t total = 0;
-  std::int64_t dropped = 0;
+inline Values sizes(const ThreeLists& lists) {
+  return {unsigned(lists[0].size()), unsigned(lists[1].size()), unsigned(lists[2].size())};
+}
+
+inline Facts describe(const Run& run, const Values& counts) {
+  std::int64_t total = 0, dropped = 0;
   for (const unsigned count : counts) {
     total += count;
     dropped += count - std::min(count, capacity(run));
@@ -42,44 +48,28 @@ inline Facts describe(const Run& run, const std::vector<unsigned>& counts) {
   return facts;
 }
 
-inline Facts predict(const Run& run) {
-  std::vector<unsigned> counts;
-  for (const auto& list : offered(run)) counts.push_back(list.size());
-  return describe(run, counts);
-}
+inline Facts predict(const Run& run) { return describe(run, sizes(offered(run))); }
 
-inline Outcome judge(const Run& run, Checks checks, const ThreeLists& lists,
-                     const std::vector<unsigned>& counts, const std::vector<unsigned>& copies) {
+inline Outcome judge(const Run& run, Checks checks, const ThreeLists& lists, const Values& counts,
+                     const Values& copies) {
   using enum Checks;
   const bool counts_race = checks == racy_counts || checks == racy_counts_and_copies;
-  const auto& reported = checks == exact_counts || checks == racy_counts ? counts : copies;
+  const Values& reported = checks == exact_counts || checks == racy_counts ? counts : copies;
   const ThreeLists items = offered(run);
-  const std::size_t room = capacity(run);
+  const Values due = sizes(items);
 
-  Outcome outcome{describe(run, reported)};
-  for (std::size_t k = 0; k < lists.size(); ++k) {
-    const std::string list = "list " + std::to_string(k);
-    const Problem problem = check_append(items[k], lists[k], room);
-    outcome.as_intended &= !problem && reported[k] == items[k].size();
-    if (counts_race) {
-      // Slots may be lost or reused, but what is in one belongs there, and none is past the end.
-      outcome.require_each(lists[k], "the slots of " + list + " must hold its own items",
-                           [&](unsigned item, std::size_t slot) {
-                             return item == poison<unsigned> ||
-                                    (slot < room && std::ranges::binary_search(items[k], item));
-                           });
-      continue;
-    }
-    outcome.require(problem, list);
-    outcome.require_equal("the count of " + list, counts[k], items[k].size());
-    if (checks == exact_copies) {
-      outcome.require_equal("the copied count of " + list, copies[k], items[k].size());
-    }
+  Outcome outcome{describe(run, reported), reported == due};
+  for (unsigned k = 0; k < 3; ++k) {
+    Problem problem = check_append(items[k], lists[k], capacity(run));
+    if (problem) outcome.as_intended = false;
+    if (counts_race) problem = check_racy_append(items[k], lists[k], capacity(run));
+    outcome.require(problem, "list " + std::to_string(k));
   }
+  if (!counts_race) outcome.require_each_equal(counts, "a count must be that of its items", due);
+  if (checks == exact_copies) outcome.require_each_equal(copies, "a copy must be its count", due);
 
   // Gold follows the kernel's switch, but its author wanted every thread's item to be counted.
-  const std::size_t total = items[0].size() + items[1].size() + items[2].size();
-  if (outcome.as_intended && total != run.total_threads()) {
+  if (outcome.as_intended && due[0] + due[1] + due[2] != run.total_threads()) {
     outcome.wanted = {main_fact("total", run.total_threads())};
     if (checks == exact_counts || checks == exact_copies) outcome.caveat = Caveat::logic_bug;
   }

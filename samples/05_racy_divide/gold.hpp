@@ -10,6 +10,11 @@
 
 namespace atomlab::gold {
 
+struct Results {
+  int x;
+  std::vector<int> results, replaced = {};  // one of each for each thread
+};
+
 // The results if the threads took turns.
 inline std::vector<int> quotients(const Run& run) {
   const int divisor = run.get("divisor");
@@ -25,38 +30,35 @@ inline Facts predict(const Run& run) {
 }
 
 // Some order of the threads must explain every value that was replaced.
-inline Outcome judge(const Run& run, int x, const std::vector<int>& replaced,
-                     const std::vector<int>& results) {
+inline Outcome judge(const Run& run, const Results& got) {
   const int divisor = run.get("divisor");
-  Outcome outcome{{main_fact("x", x), {"results", results}}};
-  outcome.require(
-      explain(run.get("start"), replaced, x, [=](int old, std::size_t) { return old / divisor; }));
-  outcome.require_each(results, "each thread's result must be its own quotient",
-                       [&](int result, std::size_t t) { return result == replaced[t] / divisor; });
+  std::vector<int> stored = got.replaced;
+  for (int& value : stored) value /= divisor;
+  Outcome outcome{{main_fact("x", got.x), {"results", got.results}}};
+  outcome.require(explain(run.get("start"), got.replaced, stored, got.x));
+  outcome.require_each_equal(got.results, "each thread's result must be its own quotient", stored);
   return outcome;
 }
 
 // A data race is promised nothing, so any values are accepted, and only noted as wanted or not.
-inline Outcome judge_racy(const Run& run, int x, std::vector<int> results) {
+inline Outcome judge_racy(const Run& run, Results got) {
   std::vector<int> wanted = quotients(run);
-  Outcome outcome{{main_fact("x", x), {"results", results}}};
-  // One thread has nobody to race with.
-  if (results.size() == 1) outcome.require_equal("x", x, wanted.back());
-  if (std::ranges::count(wanted, poison<int>) == 0) {
-    outcome.require_each(results, "every thread must store a result",
-                         [](int result, std::size_t) { return result != poison<int>; });
-  }
-  outcome.as_intended = x == wanted.back();
+  const int last = wanted.back();
+  Outcome outcome{{main_fact("x", got.x), {"results", got.results}}};
+  if (wanted.size() == 1) outcome.require_equal("x", got.x, last);  // it has nobody to race with
+  if (std::ranges::count(wanted, poison<int>) == 0)
+    outcome.require_equal("the number of results missing",
+                          std::ranges::count(got.results, poison<int>), 0);
   std::ranges::sort(wanted);
-  std::ranges::sort(results);
-  outcome.as_intended &= results == wanted;
+  std::ranges::sort(got.results);
+  outcome.as_intended = got.x == last && got.results == wanted;
   return outcome;
 }
 
 // Here only the reads race. The divisions are atomic, so x itself must be right.
-inline Outcome judge_racy_read(const Run& run, int x, const std::vector<int>& results) {
-  Outcome outcome = judge_racy(run, x, results);
-  if (results.size() > 1) outcome.require_equal("x", x, quotients(run).back());
+inline Outcome judge_cas_then_read(const Run& run, const Results& got) {
+  Outcome outcome = judge_racy(run, got);
+  if (run.total_threads() > 1) outcome.require_equal("x", got.x, quotients(run).back());
   return outcome;
 }
 

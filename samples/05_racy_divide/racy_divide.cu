@@ -96,41 +96,32 @@ __global__ void cas_per_warp(int* x, int divisor, int* replaced, int* results) {
   results[i] = replaced[i] / divisor;
 }
 
-// The host side: allocate, launch, and hand the results to the gold model in gold.hpp.
+// The host side. launch() allocates, runs the kernel that it is given, and copies the results back.
+// The gold model in gold.hpp judges them.
 
-Outcome run_forum(const Run& run) {
+gold::Results launch(void (*kernel)(int*, int, int*), const Run& run) {
   const DeviceValue x("x", run.get("start"));
   const DeviceBuffer<int> results("results", run.total_threads());
-  forum<<<run.blocks, run.threads>>>(x.get(), run.get("divisor"), results.get());
+  kernel<<<run.blocks, run.threads>>>(x, run.get("divisor"), results);
   finish_launch();
-  return gold::judge_racy(run, x.to_host(), results.to_host());
+  return {x.to_host(), results.to_host()};
 }
 
+// The same, for a kernel that also reports the values that it replaced.
+gold::Results launch(void (*kernel)(int*, int, int*, int*), const Run& run) {
+  const DeviceValue x("x", run.get("start"));
+  const DeviceBuffer<int> replaced("replaced", run.total_threads());
+  const DeviceBuffer<int> results("results", run.total_threads());
+  kernel<<<run.blocks, run.threads>>>(x, run.get("divisor"), replaced, results);
+  finish_launch();
+  return {x.to_host(), results.to_host(), replaced.to_host()};
+}
+
+Outcome run_forum(const Run& run) { return gold::judge_racy(run, launch(forum, run)); }
+Outcome run_cas(const Run& run) { return gold::judge(run, launch(cas, run)); }
+Outcome run_cas_per_warp(const Run& run) { return gold::judge(run, launch(cas_per_warp, run)); }
 Outcome run_cas_then_read(const Run& run) {
-  const DeviceValue x("x", run.get("start"));
-  const DeviceBuffer<int> results("results", run.total_threads());
-  cas_then_read<<<run.blocks, run.threads>>>(x.get(), run.get("divisor"), results.get());
-  finish_launch();
-  return gold::judge_racy_read(run, x.to_host(), results.to_host());
-}
-
-Outcome run_cas(const Run& run) {
-  const DeviceValue x("x", run.get("start"));
-  const DeviceBuffer<int> replaced("replaced", run.total_threads());
-  const DeviceBuffer<int> results("results", run.total_threads());
-  cas<<<run.blocks, run.threads>>>(x.get(), run.get("divisor"), replaced.get(), results.get());
-  finish_launch();
-  return gold::judge(run, x.to_host(), replaced.to_host(), results.to_host());
-}
-
-Outcome run_cas_per_warp(const Run& run) {
-  const DeviceValue x("x", run.get("start"));
-  const DeviceBuffer<int> replaced("replaced", run.total_threads());
-  const DeviceBuffer<int> results("results", run.total_threads());
-  cas_per_warp<<<run.blocks, run.threads>>>(x.get(), run.get("divisor"), replaced.get(),
-                                            results.get());
-  finish_launch();
-  return gold::judge(run, x.to_host(), replaced.to_host(), results.to_host());
+  return gold::judge_cas_then_read(run, launch(cas_then_read, run));
 }
 
 int main(int argc, char** argv) {
