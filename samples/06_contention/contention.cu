@@ -68,7 +68,7 @@ __global__ void append_per_block(const unsigned* input, unsigned* slots, Count* 
 // The second job: multiply the items into one variable. fetch_mul is the CAS loop of
 // racy_divide. Contention now costs twice: the swaps take turns, and each success makes the other
 // attempts in flight fail, so m loops can need on the order of m * m attempts.
-__global__ void multiply_per_thread(const unsigned* input, unsigned* product) {
+__global__ void cas_thread(const unsigned* input, unsigned* product) {
   atomics::fetch_mul(product, my_item(input));
 }
 
@@ -82,12 +82,12 @@ __device__ unsigned warp_product(unsigned value) {
   return value;
 }
 
-__global__ void multiply_per_warp(const unsigned* input, unsigned* product) {
+__global__ void cas_warp(const unsigned* input, unsigned* product) {
   const unsigned value = warp_product(my_item(input));
   if (threadIdx.x % 32 == 0) atomics::fetch_mul(product, value);
 }
 
-__global__ void multiply_per_block(const unsigned* input, unsigned* product) {
+__global__ void cas_block(const unsigned* input, unsigned* product) {
   __shared__ unsigned by_warp[32];
   unsigned value = warp_product(my_item(input));
   if (threadIdx.x % 32 == 0) by_warp[threadIdx.x / 32] = value;
@@ -99,15 +99,19 @@ __global__ void multiply_per_block(const unsigned* input, unsigned* product) {
 
 // The host side: one function for each variant. launch.cuh allocates, launches and measures.
 
-Outcome one_list_per_thread(const Run& run) { return run_append(run, append_per_thread<1>, 1); }
-Outcome one_list_per_warp(const Run& run) { return run_append(run, append_per_warp<1>, 1); }
-Outcome one_list_per_block(const Run& run) { return run_append(run, append_per_block<1>, 1); }
-Outcome three_lists_per_thread(const Run& run) { return run_append(run, append_per_thread<3>, 3); }
-Outcome three_lists_per_warp(const Run& run) { return run_append(run, append_per_warp<3>, 3); }
-Outcome three_lists_per_block(const Run& run) { return run_append(run, append_per_block<3>, 3); }
-Outcome cas_thread(const Run& run) { return run_multiply(run, multiply_per_thread, 1); }
-Outcome cas_warp(const Run& run) { return run_multiply(run, multiply_per_warp, 32); }
-Outcome cas_block(const Run& run) { return run_multiply(run, multiply_per_block, 1024); }
+Outcome run_one_list_per_thread(const Run& run) { return run_append(run, append_per_thread<1>, 1); }
+Outcome run_one_list_per_warp(const Run& run) { return run_append(run, append_per_warp<1>, 1); }
+Outcome run_one_list_per_block(const Run& run) { return run_append(run, append_per_block<1>, 1); }
+Outcome run_three_lists_per_thread(const Run& run) {
+  return run_append(run, append_per_thread<3>, 3);
+}
+Outcome run_three_lists_per_warp(const Run& run) { return run_append(run, append_per_warp<3>, 3); }
+Outcome run_three_lists_per_block(const Run& run) {
+  return run_append(run, append_per_block<3>, 3);
+}
+Outcome run_cas_thread(const Run& run) { return run_multiply(run, cas_thread, 1); }
+Outcome run_cas_warp(const Run& run) { return run_multiply(run, cas_warp, 32); }
+Outcome run_cas_block(const Run& run) { return run_multiply(run, cas_block, 1024); }
 
 int main(int argc, char** argv) {
   using gold::predict_lists, gold::predict_product;
@@ -126,26 +130,26 @@ int main(int argc, char** argv) {
     .blocks = 256,
     .threads = 256,
     .variants = {
-      {.name = "one_list_per_thread", .kind = Kind::correct, .run = one_list_per_thread,
+      {.name = "one_list_per_thread", .kind = Kind::correct, .run = run_one_list_per_thread,
        .gold = predict_lists, .summary = "one list, and an atomic for each thread"},
-      {.name = "one_list_per_warp", .kind = Kind::correct, .run = one_list_per_warp,
+      {.name = "one_list_per_warp", .kind = Kind::correct, .run = run_one_list_per_warp,
        .gold = predict_lists, .summary = "one list, and an atomic for each warp of 32 threads"},
-      {.name = "one_list_per_block", .kind = Kind::correct, .run = one_list_per_block,
+      {.name = "one_list_per_block", .kind = Kind::correct, .run = run_one_list_per_block,
        .gold = predict_lists, .summary = "one list, and a global atomic for each block"},
-      {.name = "three_lists_per_thread", .kind = Kind::correct, .run = three_lists_per_thread,
+      {.name = "three_lists_per_thread", .kind = Kind::correct, .run = run_three_lists_per_thread,
        .gold = predict_lists, .summary = "three lists, and an atomic for each thread"},
-      {.name = "three_lists_per_warp", .kind = Kind::correct, .run = three_lists_per_warp,
+      {.name = "three_lists_per_warp", .kind = Kind::correct, .run = run_three_lists_per_warp,
        .gold = predict_lists, .summary = "the fix: three lists, and three atomics for each warp",
        .is_fix = true},
-      {.name = "three_lists_per_block", .kind = Kind::correct, .run = three_lists_per_block,
+      {.name = "three_lists_per_block", .kind = Kind::correct, .run = run_three_lists_per_block,
        .gold = predict_lists, .summary = "three lists, and three global atomics for each block"},
       {.name = "partition", .kind = Kind::correct, .run = run_partition, .gold = predict_lists,
        .summary = "three lists, by the ready-made atomics::partition"},
-      {.name = "cas_thread", .kind = Kind::correct, .run = cas_thread, .gold = predict_product,
+      {.name = "cas_thread", .kind = Kind::correct, .run = run_cas_thread, .gold = predict_product,
        .summary = "a product, with a CAS loop for each thread", .defaults = four_blocks},
-      {.name = "cas_warp", .kind = Kind::correct, .run = cas_warp, .gold = predict_product,
+      {.name = "cas_warp", .kind = Kind::correct, .run = run_cas_warp, .gold = predict_product,
        .summary = "a product, with a CAS loop for each warp", .defaults = four_blocks},
-      {.name = "cas_block", .kind = Kind::correct, .run = cas_block, .gold = predict_product,
+      {.name = "cas_block", .kind = Kind::correct, .run = run_cas_block, .gold = predict_product,
        .summary = "a product, with a CAS loop for each block", .defaults = four_blocks},
       {.name = "reduce", .kind = Kind::correct, .run = run_reduce, .gold = predict_product,
        .summary = "a product, by the ready-made atomics::reduce: one CAS loop in all",
