@@ -54,7 +54,7 @@ __global__ void shared_bins(const unsigned char* input, unsigned size, unsigned*
 // want different words of one bank take turns, and with random bytes some nearly always do. So give
 // each lane a copy of the bins that lies wholly in its own bank. The lanes of a warp then never
 // meet, whatever the data.
-__global__ void lane_bins(const unsigned char* input, unsigned size, unsigned* bins) {
+__global__ void per_lane(const unsigned char* input, unsigned size, unsigned* bins) {
   __shared__ unsigned copies[bin_count][32];
   for (unsigned w = threadIdx.x; w < bin_count * 32; w += blockDim.x) copies[w / 32][w % 32] = 0;
   __syncthreads();
@@ -100,17 +100,17 @@ Outcome run_kernel(const Run& run, Kernel* kernel, Kind kind) {
 }
 
 Outcome run_plain(const Run& run) { return run_kernel(run, plain, Kind::racy); }
-Outcome run_global(const Run& run) { return run_kernel(run, global_bins, Kind::correct); }
-Outcome run_shared(const Run& run) { return run_kernel(run, shared_bins, Kind::correct); }
+Outcome run_global_bins(const Run& run) { return run_kernel(run, global_bins, Kind::correct); }
+Outcome run_shared_bins(const Run& run) { return run_kernel(run, shared_bins, Kind::correct); }
 
 Outcome run_per_lane(const Run& run) {
   if (simulated() && run.blocks > 512) {
     throw Skip{"32 copies of the bins in over 512 blocks would take the simulator too long"};
   }
-  return run_kernel(run, lane_bins, Kind::correct);
+  return run_kernel(run, per_lane, Kind::correct);
 }
 
-// The helper is lane_bins again, but it reads 16 bytes at a time, and fits its launch to the GPU.
+// The helper is per_lane again, but it reads 16 bytes at a time, and fits its launch to the GPU.
 Outcome run_helper(const Run& run) {
   const std::vector<unsigned char> bytes = make_bytes(run);
   const DeviceBuffer input("input", bytes);
@@ -149,15 +149,15 @@ int main(int argc, char** argv) {
        .summary = "++bins[byte]",
        .advice = "Count with atomicAdd. To make that quick, give each block its own bins in shared "
                  "memory, and add them to the global bins once."},
-      {.name = "global", .kind = Kind::correct, .run = run_global, .gold = gold::predict,
+      {.name = "global", .kind = Kind::correct, .run = run_global_bins, .gold = gold::predict,
        .summary = "atomicAdd(&bins[byte], 1), on random bytes"},
-      {.name = "global_blank", .kind = Kind::correct, .run = run_global, .gold = gold::predict,
+      {.name = "global_blank", .kind = Kind::correct, .run = run_global_bins, .gold = gold::predict,
        .summary = "the same, when every byte is 0",
        .defaults = blank},
-      {.name = "shared", .kind = Kind::correct, .run = run_shared, .gold = gold::predict,
+      {.name = "shared", .kind = Kind::correct, .run = run_shared_bins, .gold = gold::predict,
        .summary = "the fix: bins for each block, in shared memory",
        .is_fix = true},
-      {.name = "shared_blank", .kind = Kind::correct, .run = run_shared, .gold = gold::predict,
+      {.name = "shared_blank", .kind = Kind::correct, .run = run_shared_bins, .gold = gold::predict,
        .summary = "the same, when every byte is 0",
        .defaults = blank},
       {.name = "per_lane", .kind = Kind::correct, .run = run_per_lane, .gold = gold::predict,

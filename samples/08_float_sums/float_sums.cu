@@ -41,7 +41,7 @@ __global__ void in_double(const float* items, double* sum) {
 
 // Reproducible, the first way: let the indices decide the order, not the timing. Each block adds
 // neighbours, then neighbouring pairs, and so on.
-__global__ void sum_each_block(const float* items, float* block_sums) {
+__global__ void fixed_tree(const float* items, float* block_sums) {
   __shared__ float partial[1024];
   const unsigned t = threadIdx.x;
   partial[t] = items[blockIdx.x * blockDim.x + t];
@@ -113,10 +113,10 @@ Outcome run_in_double(const Run& run) {
 Outcome run_fixed_tree(const Run& run) {
   const DeviceBuffer items("items", gold::items(run));
   const DeviceBuffer<float> block_sums("block_sums", run.blocks), sum("sum", 1);
-  sum_each_block<<<run.blocks, run.threads>>>(items.get(), block_sums.get());
+  fixed_tree<<<run.blocks, run.threads>>>(items.get(), block_sums.get());
   sum_the_blocks<<<1, 1>>>(block_sums.get(), run.blocks, sum.get());
   finish_launch();
-  return gold::judge_bits(run, sum.to_host().front(), gold::by_tree(run), Caveat::rounded);
+  return gold::judge_bits(run, sum.to_host().front(), gold::fixed_tree(run), Caveat::rounded);
 }
 
 Outcome run_fixed_point(const Run& run) {
@@ -126,7 +126,7 @@ Outcome run_fixed_point(const Run& run) {
   finish_launch();
   const auto total = static_cast<long long>(units.to_host());
   const double sum = static_cast<double>(total) / units_in_one;
-  return gold::judge_bits(run, sum, gold::in_units(run), Caveat::rounded);
+  return gold::judge_bits(run, sum, gold::fixed_point(run), Caveat::rounded);
 }
 
 int main(int argc, char** argv) {
@@ -160,10 +160,10 @@ int main(int argc, char** argv) {
        .gold = gold::predict_bound<double>,
        .summary = "atomicAdd on a double: more accurate, but still in any order"},
       {.name = "fixed_tree", .kind = Kind::correct, .run = run_fixed_tree,
-       .gold = gold::predict_tree,
+       .gold = gold::predict_fixed_tree,
        .summary = "one fixed order, so the same launch always gives the same sum"},
       {.name = "fixed_point", .kind = Kind::correct, .run = run_fixed_point,
-       .gold = gold::predict_units,
+       .gold = gold::predict_fixed_point,
        .summary = "the fix: add integers, so that every order gives the same sum",
        .is_fix = true}}};
   // clang-format on

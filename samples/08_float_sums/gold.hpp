@@ -113,7 +113,7 @@ inline float pairwise(std::span<const float> values) {
   return pairwise(values.first(left)) + pairwise(values.subspan(left));
 }
 
-inline double by_tree(const Run& run) {
+inline double fixed_tree(const Run& run) {
   const std::vector<float> values = items(run);
   float sum = 0;
   for (std::size_t first = 0; first < values.size(); first += run.threads) {
@@ -122,7 +122,7 @@ inline double by_tree(const Run& run) {
   return sum;
 }
 
-inline double in_units(const Run& run) {
+inline double fixed_point(const Run& run) {
   constexpr int fraction_bits = 20;
   long long units = 0;
   for (const float value : items(run)) units += std::llrint(std::ldexp(value, fraction_bits));
@@ -131,8 +131,8 @@ inline double in_units(const Run& run) {
 
 inline Facts predict_big_first(const Run& run) { return describe(run, big_first(run)); }
 inline Facts predict_big_last(const Run& run) { return describe(run, big_last(run)); }
-inline Facts predict_tree(const Run& run) { return describe(run, by_tree(run)); }
-inline Facts predict_units(const Run& run) { return describe(run, in_units(run)); }
+inline Facts predict_fixed_tree(const Run& run) { return describe(run, fixed_tree(run)); }
+inline Facts predict_fixed_point(const Run& run) { return describe(run, fixed_point(run)); }
 
 inline Outcome judge_bits(const Run& run, double sum, double predicted, Caveat if_inexact) {
   Outcome outcome = compare_with_exact(run, sum, if_inexact);

@@ -138,7 +138,7 @@ inline Outcome judge_racy_argmin(const Run& run, unsigned index, float minimum) 
   return outcome;
 }
 
-inline Outcome judge_argmin(const Run& run, unsigned index, float minimum) {
+inline Outcome judge_argmin_packed(const Run& run, unsigned index, float minimum) {
   Outcome outcome = judge_racy_argmin(run, index, minimum);
   outcome.require_equal("the first smallest item's index", index, first_smallest(items(run)));
   return outcome;

@@ -107,9 +107,11 @@ __global__ void argmin_packed(const float* items, unsigned long long* least) {
 
 // The host side: launch, and hand the results to gold.hpp. The find_max helpers are in launch.cuh.
 
-Outcome run_act(const Run& run) { return gold::judge_racy_max(run, find_max(run, check_then_act)); }
+Outcome run_check_then_act(const Run& run) {
+  return gold::judge_racy_max(run, find_max(run, check_then_act));
+}
 
-Outcome run_exch(const Run& run) {
+Outcome run_check_then_exch(const Run& run) {
   return gold::judge_racy_max(run, find_max(run, check_then_exch));
 }
 
@@ -134,7 +136,7 @@ Outcome run_cas_bits(const Run& run) {
   return gold::judge_cas(run, find_max_by_cas(run, cas_bits), /*compares_floats=*/false);
 }
 
-Outcome run_two_words(const Run& run) {
+Outcome run_argmin_two_words(const Run& run) {
   const DeviceBuffer items("items", gold::items(run));
   const DeviceValue least_key("least_key", ~0U), index("index", ~0U);
   argmin_two_words<<<run.blocks, run.threads>>>(items.get(), least_key.get(), index.get());
@@ -142,13 +144,13 @@ Outcome run_two_words(const Run& run) {
   return gold::judge_racy_argmin(run, index.to_host(), from_key(least_key.to_host()));
 }
 
-Outcome run_packed(const Run& run) {
+Outcome run_argmin_packed(const Run& run) {
   const DeviceBuffer items("items", gold::items(run));
   const DeviceValue least("least", ~0ULL);
   argmin_packed<<<run.blocks, run.threads>>>(items.get(), least.get());
   finish_launch();
   const unsigned long long word = least.to_host();
-  return gold::judge_argmin(run, word & 0xffffffff, from_key(word >> 32));
+  return gold::judge_argmin_packed(run, word & 0xffffffff, from_key(word >> 32));
 }
 
 // For the --html page, which would otherwise show a key as a large integer.
@@ -184,9 +186,11 @@ int main(int argc, char** argv) {
       {.name = "nan", .value = 3, .min = -1, .max = 1 << 24,
        .help = "Which item is NaN in the cas variants; -1 for none"}},
     .variants = {
-      {.name = "check_then_act", .kind = Kind::racy, .run = run_act, .gold = gold::predict_max,
+      {.name = "check_then_act", .kind = Kind::racy, .run = run_check_then_act,
+       .gold = gold::predict_max,
        .summary = "if (item > *best) *best = item", .larger = many, .advice = use_key},
-      {.name = "check_then_exch", .kind = Kind::racy, .run = run_exch, .gold = gold::predict_max,
+      {.name = "check_then_exch", .kind = Kind::racy, .run = run_check_then_exch,
+       .gold = gold::predict_max,
        .summary = "an atomic store is still a second step", .larger = many, .advice = use_key},
       {.name = "int_cast", .kind = Kind::correct, .run = run_int_cast,
        .gold = gold::predict_int_cast, .summary = "atomicMax on the float's bits, read as an int"},
@@ -197,11 +201,11 @@ int main(int argc, char** argv) {
        .summary = "a CAS loop that compares floats never gets past a NaN", .larger = {{"nan", 0}}},
       {.name = "cas_bits", .kind = Kind::correct, .run = run_cas_bits, .gold = gold::predict_cas,
        .summary = "the fix: compare bits, so the loop ends, and reports any NaN"},
-      {.name = "argmin_two_words", .kind = Kind::racy, .run = run_two_words,
+      {.name = "argmin_two_words", .kind = Kind::racy, .run = run_argmin_two_words,
        .gold = gold::predict_argmin,
        .summary = "atomicMin on the value, then a store of its index", .larger = many,
        .advice = "Pack the value and its index into one 64-bit word, and use one atomicMin on it."},
-      {.name = "argmin_packed", .kind = Kind::correct, .run = run_packed,
+      {.name = "argmin_packed", .kind = Kind::correct, .run = run_argmin_packed,
        .gold = gold::predict_argmin, .summary = "the fix: the value and its index in 64 bits"}},
     .readings = {{"best_key", key_text}, {"least_key", key_text}, {"least", packed_text}}};
   // clang-format on

@@ -38,8 +38,8 @@ inline Outcome judge_message(Kind kind, const std::vector<int>& received) {
   return outcome;
 }
 
-inline Outcome judge_litmus(Kind kind, const std::vector<int>& early,
-                            const std::vector<int>& received) {
+inline Outcome judge_hunt(Kind kind, const std::vector<int>& early,
+                          const std::vector<int>& received) {
   Outcome outcome = judge_message(kind, received);
   outcome.require_each(early, "a load that happens before the write must get the old payload",
                        [](int value, std::size_t) { return value == 0; });

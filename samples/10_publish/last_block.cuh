@@ -19,8 +19,8 @@ __device__ inline unsigned block_sum(unsigned value) {
 // This is a message with many writers: the partial sums are the payload, and a counter is the flag.
 // No block waits for another, so any launch will do.
 template <bool reader_fence>
-__global__ void last_block_sum(const unsigned* inputs, unsigned* partials, unsigned* done,
-                               unsigned* total) {
+__global__ void sum_in_one_launch(const unsigned* inputs, unsigned* partials, unsigned* done,
+                                  unsigned* total) {
   __shared__ bool is_last;
   const unsigned partial = block_sum(inputs[blockIdx.x * blockDim.x + threadIdx.x]);
   if (threadIdx.x == 0) {

@@ -88,7 +88,7 @@ inline Outcome hunt(const Run& run, Kind kind, void kernel(Job)) {
     std::ranges::copy(got, std::back_inserter(all_received));
     if (std::ranges::count(got, -1) > 0) break;  // giving up is slow, so do not repeat it
   }
-  return gold::judge_litmus(kind, all_early, all_received);
+  return gold::judge_hunt(kind, all_early, all_received);
 }
 
 }  // namespace atomlab::litmus

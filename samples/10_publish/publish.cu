@@ -32,11 +32,11 @@ __device__ void raise_relaxed(int* flag) { atomicExch(flag, 1); }
 __device__ bool check_relaxed(int* flag) { return atomicAdd(flag, 0) == 1; }
 
 // The classic fix takes two fences: write, fence, raise; and then see, fence, read.
-__device__ void raise_fenced(int* flag) {
+__device__ void raise_with_fences(int* flag) {
   __threadfence();
   atomicExch(flag, 1);
 }
-__device__ bool check_fenced(int* flag) {
+__device__ bool check_with_fences(int* flag) {
   if (atomicAdd(flag, 0) != 1) return false;
   __threadfence();
   return true;
@@ -50,10 +50,10 @@ __device__ bool check_acquire(int* flag) {
 
 // The right orders at the wrong scope. To a thread of another block these are not even atomic, so
 // the flag races as well as the payload, and the reader may never see it.
-__device__ void raise_in_block(int* flag) {
+__device__ void raise_block_scope(int* flag) {
   BlockAtomic(*flag).store(1, cuda::memory_order_release);
 }
-__device__ bool check_in_block(int* flag) {
+__device__ bool check_block_scope(int* flag) {
   return BlockAtomic(*flag).load(cuda::memory_order_acquire) == 1;
 }
 
@@ -88,7 +88,7 @@ Outcome run_relaxed(const Run& run) {
 }
 
 Outcome run_fences(const Run& run) {
-  return run_send(run, Kind::correct, send<raise_fenced, check_fenced>);
+  return run_send(run, Kind::correct, send<raise_with_fences, check_with_fences>);
 }
 
 Outcome run_release_acquire(const Run& run) {
@@ -96,17 +96,17 @@ Outcome run_release_acquire(const Run& run) {
 }
 
 Outcome run_block_scope(const Run& run) {
-  return run_send(run, Kind::racy, send<raise_in_block, check_in_block>);
+  return run_send(run, Kind::racy, send<raise_block_scope, check_block_scope>);
 }
 
 // The kernels of the other variants are in last_block.cuh and litmus.cuh.
 
-Outcome run_one_fence(const Run& run) {
-  return run_sum(run, Kind::racy, last_block_sum</*reader_fence=*/false>);
+Outcome run_last_block_one_fence(const Run& run) {
+  return run_sum(run, Kind::racy, sum_in_one_launch</*reader_fence=*/false>);
 }
 
 Outcome run_last_block(const Run& run) {
-  return run_sum(run, Kind::correct, last_block_sum</*reader_fence=*/true>);
+  return run_sum(run, Kind::correct, sum_in_one_launch</*reader_fence=*/true>);
 }
 
 Outcome run_litmus(const Run& run) {
@@ -157,7 +157,7 @@ int main(int argc, char** argv) {
        .summary = "atomics meant for one block, used between blocks",
        .larger = many,
        .advice = "Keep the release and the acquire, and give both cuda::thread_scope_device."},
-      {.name = "last_block_one_fence", .kind = Kind::racy, .run = run_one_fence,
+      {.name = "last_block_one_fence", .kind = Kind::racy, .run = run_last_block_one_fence,
        .gold = gold::predict_sum,
        .summary = "a sum in last_block.cuh, where only the writers fence",
        .larger = {{"blocks", 4096}, {"threads", 256}},

@@ -87,21 +87,21 @@ inline Outcome judge_transfers(bool in_one_order, const std::vector<int>& done,
 }
 
 // A wrong read is one by a thread that passed the barrier, and did not get the next block's value.
-inline Facts describe_barrier(std::size_t wrong, std::size_t passed, std::size_t gave_up) {
+inline Facts describe_ring(std::size_t wrong, std::size_t passed, std::size_t gave_up) {
   return {main_fact("wrong reads", wrong), Fact("passed", passed).shown_as("threads that passed"),
           Fact("gave_up", gave_up).shown_as("threads that gave up")};
 }
 
-inline Facts predict_barrier(const Run& run) { return describe_barrier(0, run.total_threads(), 0); }
+inline Facts predict_ring(const Run& run) { return describe_ring(0, run.total_threads(), 0); }
 
-inline Outcome judge_barrier(const Run& run, bool cooperative, const std::vector<int>& received) {
+inline Outcome judge_ring(const Run& run, bool cooperative, const std::vector<int>& received) {
   const auto is_allowed = [&](int value, std::size_t i) {
     return value == gave_up_mark || value == int((i + run.threads) % received.size());
   };
   std::size_t wrong = 0;
   for (std::size_t i = 0; i < received.size(); ++i) wrong += is_allowed(received[i], i) ? 0 : 1;
   const auto gave_up = std::ranges::count(received, gave_up_mark);
-  Outcome outcome{describe_barrier(wrong, received.size() - gave_up, gave_up)};
+  Outcome outcome{describe_ring(wrong, received.size() - gave_up, gave_up)};
   outcome.as_intended = cooperative || gave_up == 0;
   if (cooperative && gave_up > 0) outcome.caveat = Caveat::gave_up;
   outcome.require_each(received, "a thread past the barrier must get the next block's value",

@@ -61,7 +61,7 @@ inline Outcome run_ring(const Run& run, Launch launch, void kernel(Ring), int ma
     kernel<<<run.blocks, run.threads>>>(ring);
     finish_launch();
   }
-  return gold::judge_barrier(run, launch == Launch::cooperative, received.to_host());
+  return gold::judge_ring(run, launch == Launch::cooperative, received.to_host());
 }
 
 }  // namespace atomlab

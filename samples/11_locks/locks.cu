@@ -21,7 +21,7 @@ struct Bank {
   int* lock;  // 0 is free, 1 is held
   int* count;
   int* sum;
-  unsigned long long* both;  // the two in one word, for deposit_at_once
+  unsigned long long* both;  // the two in one word, for one_atomic
   int* count_found;          // what each block found in the account; -1 if it gave up
   int* sum_found;
   int max_tries;
@@ -44,12 +44,12 @@ __device__ void free_fenced(int* lock) {
 }
 
 // The same with memory orders, which take their names from locks. A failed try needs no order.
-__device__ bool take_acquire(int* lock) {
+__device__ bool take_ordered(int* lock) {
   int expected = 0;
   return Atomic(*lock).compare_exchange_strong(expected, 1, cuda::memory_order_acquire,
                                                cuda::memory_order_relaxed);
 }
-__device__ void free_release(int* lock) { Atomic(*lock).store(0, cuda::memory_order_release); }
+__device__ void free_ordered(int* lock) { Atomic(*lock).store(0, cuda::memory_order_release); }
 
 // The library's lock has the orders built in. It starts at 1, which here means free. acquire()
 // would wait without limit, so this uses try_acquire().
@@ -78,7 +78,7 @@ __global__ void deposit(Bank bank) {
 
 // Often the best lock is none. The count and the sum fit in the halves of one 64-bit word, so one
 // atomicAdd changes both, and returns both as they were. The sum must never carry into the count.
-__global__ void deposit_at_once(Bank bank) {
+__global__ void one_atomic(Bank bank) {
   if (threadIdx.x != 0) return;
   const unsigned long long found = atomicAdd(bank.both, (1ULL << 32) + blockIdx.x + 1);
   bank.count_found[blockIdx.x] = int(found >> 32);
@@ -99,7 +99,7 @@ Outcome run_deposits(const Run& run, Kind kind, void kernel(Bank)) {
   const DeviceValue lock("lock", 0), count("count", 0), sum("sum", 0);
   const DeviceValue both("both", 0ULL);
   const DeviceBuffer<int> counts("count_found", run.blocks), sums("sum_found", run.blocks);
-  const bool packed = kernel == deposit_at_once;
+  const bool packed = kernel == one_atomic;
   const int tries = packed ? 0 : bounded_tries(run);
   const Bank bank{lock.get(), count.get(), sum.get(), both.get(), counts.get(), sums.get(), tries};
   kernel<<<run.blocks, run.threads>>>(bank);
@@ -109,29 +109,31 @@ Outcome run_deposits(const Run& run, Kind kind, void kernel(Bank)) {
                               packed ? int(both.to_host()) : sum.to_host());
 }
 
-Outcome run_relaxed(const Run& run) {
+Outcome run_relaxed_lock(const Run& run) {
   return run_deposits(run, Kind::racy, deposit<take_relaxed, free_relaxed>);
 }
-Outcome run_fenced(const Run& run) {
+Outcome run_fenced_lock(const Run& run) {
   return run_deposits(run, Kind::correct, deposit<take_fenced, free_fenced>);
 }
-Outcome run_ordered(const Run& run) {
-  return run_deposits(run, Kind::correct, deposit<take_acquire, free_release>);
+Outcome run_ordered_lock(const Run& run) {
+  return run_deposits(run, Kind::correct, deposit<take_ordered, free_ordered>);
 }
 Outcome run_semaphore(const Run& run) {
   return run_deposits(run, Kind::correct, deposit<take_semaphore, free_semaphore>);
 }
-Outcome run_one_atomic(const Run& run) { return run_deposits(run, Kind::correct, deposit_at_once); }
+Outcome run_one_atomic(const Run& run) { return run_deposits(run, Kind::correct, one_atomic); }
 
 // The kernel of these two is in two_locks.cuh.
-Outcome run_payer_first(const Run& run) { return run_transfers<false>(run, bounded_tries(run)); }
-Outcome run_lower_first(const Run& run) { return run_transfers<true>(run, bounded_tries(run)); }
+Outcome run_opposite_orders(const Run& run) {
+  return run_transfers<false>(run, bounded_tries(run));
+}
+Outcome run_one_order(const Run& run) { return run_transfers<true>(run, bounded_tries(run)); }
 
 // The last part of the lesson. Its kernels are in grid_barrier.cuh.
 Outcome run_barrier(const Run& run) {
   return run_ring(run, Launch::ordinary, pass_round<hand_made_barrier>, bounded_tries(run));
 }
-Outcome run_cooperative(const Run& run) {
+Outcome run_barrier_cooperative(const Run& run) {
   return run_ring(run, Launch::cooperative, pass_round<hand_made_barrier>, bounded_tries(run));
 }
 Outcome run_grid_sync(const Run& run) {
@@ -158,13 +160,13 @@ int main(int argc, char** argv) {
     .parameters = {{.name = "max-tries", .value = 100'000, .min = 1, .max = 1'000'000,
                     .help = "Tries before a waiting thread gives up"}},
     .variants = {
-      {.name = "relaxed_lock", .kind = Kind::racy, .run = run_relaxed,
+      {.name = "relaxed_lock", .kind = Kind::racy, .run = run_relaxed_lock,
        .gold = gold::predict_deposits,
        .summary = "a lock made of atomicCAS and atomicExch alone", .larger = {{"blocks", 1000}}},
-      {.name = "fenced_lock", .kind = Kind::correct, .run = run_fenced,
+      {.name = "fenced_lock", .kind = Kind::correct, .run = run_fenced_lock,
        .gold = gold::predict_deposits,
        .summary = "the classic fix: __threadfence() after taking, before freeing"},
-      {.name = "ordered_lock", .kind = Kind::correct, .run = run_ordered,
+      {.name = "ordered_lock", .kind = Kind::correct, .run = run_ordered_lock,
        .gold = gold::predict_deposits,
        .summary = "the fix: acquire to take the lock, release to free it", .is_fix = true},
       {.name = "semaphore", .kind = Kind::correct, .run = run_semaphore,
@@ -172,20 +174,19 @@ int main(int argc, char** argv) {
       {.name = "one_atomic", .kind = Kind::correct, .run = run_one_atomic,
        .gold = gold::predict_deposits,
        .summary = "no lock: the count and the sum in one 64-bit atomicAdd"},
-      {.name = "opposite_orders", .kind = Kind::racy, .run = run_payer_first,
+      {.name = "opposite_orders", .kind = Kind::racy, .run = run_opposite_orders,
        .gold = gold::predict_transfers, .summary = "two locks, the payer's first",
        .defaults = {{"blocks", 2}, {"max-tries", 5000}}},
-      {.name = "one_order", .kind = Kind::correct, .run = run_lower_first,
+      {.name = "one_order", .kind = Kind::correct, .run = run_one_order,
        .gold = gold::predict_transfers, .summary = "the fix: two locks, the lower number first",
        .defaults = {{"blocks", 2}}},
-      {.name = "barrier", .kind = Kind::racy, .run = run_barrier, .gold = gold::predict_barrier,
+      {.name = "barrier", .kind = Kind::racy, .run = run_barrier, .gold = gold::predict_ring,
        .summary = "the hand-made barrier of grid_barrier.cuh, in an ordinary launch",
        .defaults = {{"max-tries", 5000}}, .larger = {{"blocks", 512}, {"threads", 1024}}},
-      {.name = "barrier_cooperative", .kind = Kind::correct, .run = run_cooperative,
-       .gold = gold::predict_barrier,
-       .summary = "the same, launched so that all blocks run at once"},
+      {.name = "barrier_cooperative", .kind = Kind::correct, .run = run_barrier_cooperative,
+       .gold = gold::predict_ring, .summary = "the same, launched so that all blocks run at once"},
       {.name = "grid_sync", .kind = Kind::correct, .run = run_grid_sync,
-       .gold = gold::predict_barrier,
+       .gold = gold::predict_ring,
        .summary = "the fix: that launch, and the library's this_grid().sync()"}}};
   // clang-format on
   return run_lesson(lesson, argc, argv);

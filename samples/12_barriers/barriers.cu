@@ -16,7 +16,7 @@ using namespace atomlab;
 // slot, which is as far from the tile's end as its own is from the start.
 
 // The mistake. The thread that fills the mirror slot may not have got there yet.
-__global__ void with_no_barrier(const int* items, int tiles, int* sums) {
+__global__ void no_barrier(const int* items, int tiles, int* sums) {
   __shared__ int tile[1024];
   const unsigned me = threadIdx.x, mirror = blockDim.x - 1 - me;
   int sum = 0;
@@ -28,7 +28,7 @@ __global__ void with_no_barrier(const int* items, int tiles, int* sums) {
 }
 
 // Half a fix. A quick thread can go round the loop, and refill its slot before it has been read.
-__global__ void with_one_barrier(const int* items, int tiles, int* sums) {
+__global__ void one_barrier(const int* items, int tiles, int* sums) {
   __shared__ int tile[1024];
   const unsigned me = threadIdx.x, mirror = blockDim.x - 1 - me;
   int sum = 0;
@@ -41,7 +41,7 @@ __global__ void with_one_barrier(const int* items, int tiles, int* sums) {
 }
 
 // The fix.
-__global__ void with_two_barriers(const int* items, int tiles, int* sums) {
+__global__ void two_barriers(const int* items, int tiles, int* sums) {
   __shared__ int tile[1024];
   const unsigned me = threadIdx.x, mirror = blockDim.x - 1 - me;
   int sum = 0;
@@ -55,7 +55,7 @@ __global__ void with_two_barriers(const int* items, int tiles, int* sums) {
 }
 
 // The wrong tool. An atomic makes one access whole, but it makes no thread wait for another.
-__global__ void with_atomics(const int* items, int tiles, int* sums) {
+__global__ void atomics(const int* items, int tiles, int* sums) {
   __shared__ int tile[1024];
   const unsigned me = threadIdx.x, mirror = blockDim.x - 1 - me;
   int sum = 0;
@@ -116,24 +116,24 @@ int main(int argc, char** argv) {
                    {.name = "spare", .value = 5, .min = 0, .max = 31,
                     .help = "Threads at the end that have no item to add up"}},
     .variants = {
-      {.name = "no_barrier", .kind = Kind::racy, .run = run_tiles<with_no_barrier>,
+      {.name = "no_barrier", .kind = Kind::racy, .run = run_tiles<no_barrier>,
        .gold = gold::predict_mirror_sums, .summary = "fill a slot, and read another at once",
        .larger = {{"blocks", 64}, {"threads", 1024}}},
-      {.name = "one_barrier", .kind = Kind::racy, .run = run_tiles<with_one_barrier>,
+      {.name = "one_barrier", .kind = Kind::racy, .run = run_tiles<one_barrier>,
        .gold = gold::predict_mirror_sums, .summary = "__syncthreads() only after filling the tile",
        .larger = {{"blocks", 1024}, {"threads", 1024}, {"tiles", 64}}},
-      {.name = "two_barriers", .kind = Kind::correct, .run = run_tiles<with_two_barriers>,
+      {.name = "two_barriers", .kind = Kind::correct, .run = run_tiles<two_barriers>,
        .gold = gold::predict_mirror_sums,
        .summary = "the fix: __syncthreads() after filling, and after reading", .is_fix = true},
-      {.name = "atomics", .kind = Kind::racy, .run = run_tiles<with_atomics>,
+      {.name = "atomics", .kind = Kind::racy, .run = run_tiles<atomics>,
        .gold = gold::predict_mirror_sums, .summary = "atomics in place of the barriers",
        .larger = {{"blocks", 64}, {"threads", 1024}},
        .advice = "Use plain accesses, with __syncthreads() after filling the tile and after "
                  "reading it."},
-      {.name = "early_return", .kind = Kind::racy, .run = run_sum<sum_after_returning>,
+      {.name = "early_return", .kind = Kind::racy, .run = run_sum<early_return>,
        .gold = gold::predict_total, .summary = "a block's sum, in which spare threads leave early",
        .advice = "Keep the spare threads, and let each put a 0 in its slot."},
-      {.name = "block_sum", .kind = Kind::correct, .run = run_sum<sum_by_block>,
+      {.name = "block_sum", .kind = Kind::correct, .run = run_sum<block_sum>,
        .gold = gold::predict_total, .summary = "the fix: spare threads stay, and add 0"},
       {.name = "no_syncwarp", .kind = Kind::racy, .run = run_warp_sum<sum_by_warp<false>>,
        .gold = gold::predict_total, .summary = "a warp's sum in shared memory, with no barrier",
@@ -141,10 +141,10 @@ int main(int argc, char** argv) {
       {.name = "syncwarp", .kind = Kind::correct, .run = run_warp_sum<sum_by_warp<true>>,
        .gold = gold::predict_total, .summary = "the fix: __syncwarp() between the steps",
        .defaults = one_warp},
-      {.name = "absent_lanes", .kind = Kind::racy, .run = run_warp_sum<shuffle_after_returning>,
+      {.name = "absent_lanes", .kind = Kind::racy, .run = run_warp_sum<absent_lanes>,
        .gold = gold::predict_total, .summary = "shuffles that read lanes which have left",
        .defaults = one_warp},
-      {.name = "shuffles", .kind = Kind::correct, .run = run_warp_sum<sum_by_shuffles>,
+      {.name = "shuffles", .kind = Kind::correct, .run = run_warp_sum<shuffles>,
        .gold = gold::predict_total, .summary = "the fix: every lane of the mask takes part",
        .defaults = one_warp}}};
   // clang-format on

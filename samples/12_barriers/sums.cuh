@@ -15,7 +15,7 @@ __device__ inline void add_slots(int* slots, int* total) {
 }
 
 // The mistake. A thread that leaves does not fill its slot, and the others still add that slot in.
-__global__ void sum_after_returning(const int* items, unsigned n, int* total) {
+__global__ void early_return(const int* items, unsigned n, int* total) {
   __shared__ int slots[1024];
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
@@ -24,7 +24,7 @@ __global__ void sum_after_returning(const int* items, unsigned n, int* total) {
 }
 
 // The fix: test the index around the load, and not around the barriers.
-__global__ void sum_by_block(const int* items, unsigned n, int* total) {
+__global__ void block_sum(const int* items, unsigned n, int* total) {
   __shared__ int slots[1024];
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   slots[threadIdx.x] = i < n ? items[i] : 0;
@@ -52,13 +52,13 @@ __device__ inline void add_lanes(int value, int* total) {
 }
 
 // The mistake. What a shuffle gets from a lane that has left is undefined, and need not be 0.
-__global__ void shuffle_after_returning(const int* items, unsigned n, int* total) {
+__global__ void absent_lanes(const int* items, unsigned n, int* total) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
   add_lanes(items[i], total);
 }
 
-__global__ void sum_by_shuffles(const int* items, unsigned n, int* total) {
+__global__ void shuffles(const int* items, unsigned n, int* total) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   add_lanes(i < n ? items[i] : 0, total);
 }

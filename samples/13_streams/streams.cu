@@ -20,7 +20,7 @@ __global__ void add(const int* amount, int* total) { atomicAdd(total, *amount); 
 
 // The first mistake. A call on a stream only queues its work, and need not wait for it.
 template <bool waits>
-Outcome read_total(const Run& run) {
+Outcome run_read_total(const Run& run) {
   const Workbench w(add);
   keep_busy(w.work);
   add<<<run.blocks, run.threads, 0, w.work>>>(w.amount, w.total);
@@ -34,7 +34,7 @@ Outcome read_total(const Run& run) {
 // The second mistake. The total is cleared on one stream, and added to on another. That the host
 // queued the clearing first means nothing.
 template <bool links>
-Outcome clear_elsewhere(const Run& run) {
+Outcome run_two_streams(const Run& run) {
   const Workbench w(add);
   keep_busy(w.other);
   check(cudaMemsetAsync(w.total, 0, sizeof(int), w.other), "clearing");
@@ -49,7 +49,7 @@ Outcome clear_elsewhere(const Run& run) {
 // The third mistake. A copy reads pinned memory when it runs, which may be after the host has put
 // the next batch's amount there.
 template <bool waits>
-Outcome reuse_buffer(const Run& run) {
+Outcome run_batches(const Run& run) {
   const Workbench w(add);
   keep_busy(w.work);
   for (int batch = 1; batch <= gold::batches; ++batch) {
@@ -66,16 +66,16 @@ Outcome reuse_buffer(const Run& run) {
 // a scope that takes in the host.
 using SystemFlag = cuda::atomic_ref<int, cuda::thread_scope_system>;
 
-__global__ void announce(const int* total, int* result, int* flag) {
+__global__ void host_flag(const int* total, int* result, int* flag) {
   *result = *total;
   SystemFlag(*flag).store(1, cuda::memory_order_release);
 }
 
-Outcome poll_flag(const Run& run) {
+Outcome run_host_flag(const Run& run) {
   const Workbench w(add);
   int *result = w.pinned, *flag = w.pinned + 1;
   add<<<run.blocks, run.threads, 0, w.work>>>(w.amount, w.total);
-  announce<<<1, 1, 0, w.work>>>(w.total, result, flag);
+  host_flag<<<1, 1, 0, w.work>>>(w.total, result, flag);
 
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
   bool is_up = false;
@@ -110,7 +110,7 @@ __global__ void add_early(const int* amount, int* total) {
 }
 
 template <bool waits>
-Outcome start_early(const Run& run) {
+Outcome run_overlap(const Run& run) {
   const Workbench w(add_early<waits>);
   if (w.architecture < 90) throw Skip{"it needs compute capability 9.0"};
   cudaLaunchAttribute early{};
@@ -140,26 +140,26 @@ int main(int argc, char** argv) {
     .blocks = 4,
     .threads = 25,
     .variants = {
-      {.name = "no_wait", .kind = Kind::racy, .run = read_total<false>,
+      {.name = "no_wait", .kind = Kind::racy, .run = run_read_total<false>,
        .gold = gold::predict_one_batch, .summary = "read the result right after cudaMemcpyAsync"},
-      {.name = "wait", .kind = Kind::correct, .run = read_total<true>,
+      {.name = "wait", .kind = Kind::correct, .run = run_read_total<true>,
        .gold = gold::predict_one_batch, .summary = "the fix: cudaStreamSynchronize first",
        .is_fix = true},
-      {.name = "wrong_stream", .kind = Kind::racy, .run = clear_elsewhere<false>,
+      {.name = "wrong_stream", .kind = Kind::racy, .run = run_two_streams<false>,
        .gold = gold::predict_one_batch, .summary = "clear the total on another stream"},
-      {.name = "event", .kind = Kind::correct, .run = clear_elsewhere<true>,
+      {.name = "event", .kind = Kind::correct, .run = run_two_streams<true>,
        .gold = gold::predict_one_batch, .summary = "the fix: an event links the two streams"},
-      {.name = "buffer_reused", .kind = Kind::racy, .run = reuse_buffer<false>,
+      {.name = "buffer_reused", .kind = Kind::racy, .run = run_batches<false>,
        .gold = gold::predict_all_batches,
        .summary = "refill a pinned buffer that a copy has yet to read"},
-      {.name = "buffer_awaited", .kind = Kind::correct, .run = reuse_buffer<true>,
+      {.name = "buffer_awaited", .kind = Kind::correct, .run = run_batches<true>,
        .gold = gold::predict_all_batches, .summary = "the fix: wait for an event behind the copy"},
-      {.name = "host_flag", .kind = Kind::correct, .run = poll_flag,
+      {.name = "host_flag", .kind = Kind::correct, .run = run_host_flag,
        .gold = gold::predict_one_batch,
        .summary = "a kernel raises a system-scope flag, and the host polls it"},
-      {.name = "early_start", .kind = Kind::racy, .run = start_early<false>,
+      {.name = "early_start", .kind = Kind::racy, .run = run_overlap<false>,
        .gold = gold::predict_one_batch, .summary = "let a kernel start before the one that clears"},
-      {.name = "early_start_waits", .kind = Kind::correct, .run = start_early<true>,
+      {.name = "early_start_waits", .kind = Kind::correct, .run = run_overlap<true>,
        .gold = gold::predict_one_batch, .summary = "the fix: cudaGridDependencySynchronize"}}};
   // clang-format on
   return run_lesson(lesson, argc, argv);

@@ -54,7 +54,7 @@ inline bool is_rounding_of(const SumAndCount& exact, double sum, int precision) 
 }
 
 inline Fact sum_of_key_0(double sum) { return main_fact("sum", sum); }
-inline Facts predict_exact(const Run& run) { return {sum_of_key_0(exact_sums(run)[0].sum)}; }
+inline Facts predict_fixed_point(const Run& run) { return {sum_of_key_0(exact_sums(run)[0].sum)}; }
 inline Facts predict_about(const Run& run) {
   return {Fact("true_sum", exact_sums(run)[0].sum).shown_as("exact sum")};
 }
@@ -74,7 +74,7 @@ inline Outcome judge_floats(const Run& run, Kind kind, const std::vector<float>&
   return outcome;
 }
 
-inline Outcome judge_exact(const Run& run, const std::vector<double>& sums) {
+inline Outcome judge_fixed_point(const Run& run, const std::vector<double>& sums) {
   Outcome outcome{{sum_of_key_0(sums[0])}};
   if (!std::ranges::equal(sums, exact_sums(run), {}, {}, &SumAndCount::sum))
     outcome.require("a sum is not the exact one");

@@ -23,20 +23,20 @@ struct Pairs {
 __device__ unsigned own_pair() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
 // The loop as it would be on a CPU. Threads with the same key lose one another's updates.
-__global__ void add_plainly(Pairs in, float* out) {
+__global__ void plain(Pairs in, float* out) {
   const unsigned i = own_pair();
   out[in.key[i]] += in.value[i];
 }
 
 // This loses nothing. But the pairs of a hot key queue for one address, and each addition rounds,
 // so the last digits depend on the order in which the threads arrive.
-__global__ void add_per_pair(Pairs in, float* out) {
+__global__ void per_pair(Pairs in, float* out) {
   const unsigned i = own_pair();
   atomicAdd(&out[in.key[i]], in.value[i]);
 }
 
 // The lanes of a warp that have the same key add up first, and the lowest of them makes the atomic.
-__global__ void add_per_warp(Pairs in, float* out) {
+__global__ void per_warp(Pairs in, float* out) {
   const unsigned i = own_pair(), lane = threadIdx.x % 32;
   const unsigned lanes = min(blockDim.x - (threadIdx.x - lane), 32U);  // a last warp may be short
   const int key = in.key[i];
@@ -61,7 +61,7 @@ __device__ void add_through_block(Pairs in, Sum amount, Sum* out) {
   }
 }
 
-__global__ void add_per_block(Pairs in, float* out) {
+__global__ void per_block(Pairs in, float* out) {
   add_through_block(in, in.value[own_pair()], out);
 }
 
@@ -70,12 +70,13 @@ __global__ void add_per_block(Pairs in, float* out) {
 using Units = unsigned long long;
 constexpr float units_in_one = 1 << 24;
 
-__global__ void add_in_units(Pairs in, Units* out) {
+__global__ void fixed_point(Pairs in, Units* out) {
   add_through_block(in, Units(llrintf(in.value[own_pair()] * units_in_one)), out);
 }
 
 // A mean needs a key's sum and its count. One atomic can add to both, if they lie side by side.
-// Each of the two is updated atomically, but not the two as one.
+// Each of the two is updated atomically, but not the two as one. float2 and half2 name types, so
+// these two kernels have a prefix.
 __global__ void add_float2(Pairs in, float2* out) {
   const unsigned i = own_pair();
 #if __CUDA_ARCH__ >= 900
@@ -115,13 +116,13 @@ Outcome run_floats(const Run& run) {
   });
 }
 
-Outcome run_units(const Run& run) {
-  return run_kernel(run, add_in_units, [&](const std::vector<Units>& units) {
+Outcome run_fixed_point(const Run& run) {
+  return run_kernel(run, fixed_point, [&](const std::vector<Units>& units) {
     std::vector<double> sums;
     sums.reserve(units.size());
     for (const Units count : units)
       sums.push_back(static_cast<long long>(count) / double{units_in_one});
-    return gold::judge_exact(run, sums);
+    return gold::judge_fixed_point(run, sums);
   });
 }
 
@@ -156,15 +157,16 @@ int main(int argc, char** argv) {
                    {.name = "hot", .value = 50, .min = 0, .max = 100,
                     .help = "Per cent of the pairs that are given the key 0"}},
     .variants = {
-      {.name = "plain", .kind = Kind::racy, .run = run_floats<add_plainly, Kind::racy>,
+      {.name = "plain", .kind = Kind::racy, .run = run_floats<plain, Kind::racy>,
        .gold = gold::predict_about, .summary = "out[key[i]] += value[i]"},
-      {.name = "per_pair", .kind = Kind::correct, .run = run_floats<add_per_pair>,
+      {.name = "per_pair", .kind = Kind::correct, .run = run_floats<per_pair>,
        .gold = gold::predict_about, .summary = "one float atomicAdd for each pair"},
-      {.name = "per_warp", .kind = Kind::correct, .run = run_floats<add_per_warp>,
+      {.name = "per_warp", .kind = Kind::correct, .run = run_floats<per_warp>,
        .gold = gold::predict_about, .summary = "one for each key in a warp"},
-      {.name = "per_block", .kind = Kind::correct, .run = run_floats<add_per_block>,
+      {.name = "per_block", .kind = Kind::correct, .run = run_floats<per_block>,
        .gold = gold::predict_about, .summary = "one for each key in a block"},
-      {.name = "fixed_point", .kind = Kind::correct, .run = run_units, .gold = gold::predict_exact,
+      {.name = "fixed_point", .kind = Kind::correct, .run = run_fixed_point,
+       .gold = gold::predict_fixed_point,
        .summary = "the fix: one for each key in a block, on whole numbers", .is_fix = true},
       {.name = "float2", .kind = Kind::correct, .run = run_means<float2, add_float2, 24>,
        .gold = gold::predict_count<24>, .summary = "a sum and a count in one atomic"},

@@ -19,7 +19,7 @@ struct Table {
   unsigned* keys;
   int* values;
   int* ready;   // for try_published
-  Word* pairs;  // for try_one_word, in place of all three
+  Word* pairs;  // for try_as_pair, in place of all three
   unsigned slots;
   int max_tries;
 };
@@ -28,7 +28,7 @@ struct Table {
 constexpr int taken_by_another = -1;
 
 // The first mistake. Several threads can see the slot empty, and all believe that they got it.
-__device__ int try_plainly(Table table, unsigned slot, unsigned key, int value) {
+__device__ int try_no_cas(Table table, unsigned slot, unsigned key, int value) {
   if (table.keys[slot] == empty) {
     table.keys[slot] = key;
     table.values[slot] = value;
@@ -38,7 +38,7 @@ __device__ int try_plainly(Table table, unsigned slot, unsigned key, int value) 
 
 // The second mistake. The CAS gives the slot to exactly one thread. But the key then shows at once,
 // and the value follows later, so another thread can find the key and read the value too soon.
-__device__ int try_key_first(Table table, unsigned slot, unsigned key, int value) {
+__device__ int try_key_then_value(Table table, unsigned slot, unsigned key, int value) {
   const unsigned found = atomicCAS(&table.keys[slot], empty, key);
   if (found == key) return table.values[slot];
   if (found != empty) return taken_by_another;
@@ -47,7 +47,7 @@ __device__ int try_key_first(Table table, unsigned slot, unsigned key, int value
 }
 
 // The fix. The key and the value are the halves of one word, so they appear together.
-__device__ int try_one_word(Table table, unsigned slot, unsigned key, int value) {
+__device__ int try_as_pair(Table table, unsigned slot, unsigned key, int value) {
   const Word found = atomicCAS(&table.pairs[slot], empty, Word{key} << 32 | unsigned(value));
   if (found == empty) return value;
   return found >> 32 == key ? int(found) : taken_by_another;
@@ -71,7 +71,7 @@ __device__ int try_published(Table table, unsigned slot, unsigned key, int value
 }
 
 // A mistake with no race. It takes a failed CAS to mean "another key", and so stores its own again.
-__device__ int try_without_looking(Table table, unsigned slot, unsigned key, int value) {
+__device__ int try_duplicates(Table table, unsigned slot, unsigned key, int value) {
   const Word found = atomicCAS(&table.pairs[slot], empty, Word{key} << 32 | unsigned(value));
   return found == empty ? value : taken_by_another;
 }
@@ -121,7 +121,7 @@ Outcome run_table(const Run& run) {
 }
 
 Outcome run_duplicates(const Run& run) {
-  return gold::judge_duplicates(run, fill_table<try_without_looking>(run, true));
+  return gold::judge_duplicates(run, fill_table<try_duplicates>(run, true));
 }
 
 int main(int argc, char** argv) {
@@ -145,23 +145,23 @@ int main(int argc, char** argv) {
                    {.name = "slots", .value = 256, .min = 1, .max = 65'536,
                     .help = "The size of the table"}},
     .variants = {
-      {.name = "key_then_value", .kind = Kind::racy, .run = run_table<try_key_first>,
+      {.name = "key_then_value", .kind = Kind::racy, .run = run_table<try_key_then_value>,
        .gold = gold::predict_answers, .summary = "claim the slot with atomicCAS, then store the value",
        .larger = {{"blocks", 256}, {"threads", 256}, {"keys", 4096}, {"slots", 16'384}},
        .advice = "Put the key and the value in one 64-bit word, so that one CAS stores both. Or let "
                  "the winner raise a flag with a release, and the others wait for it with an acquire."},
-      {.name = "one_word", .kind = Kind::correct, .run = run_table<try_one_word>,
+      {.name = "one_word", .kind = Kind::correct, .run = run_table<try_as_pair>,
        .gold = gold::predict_answers, .summary = "the fix: the key and the value in one 64-bit CAS",
        .is_fix = true},
       {.name = "published", .kind = Kind::correct, .run = run_table<try_published>,
        .gold = gold::predict_answers, .summary = "for larger values: a flag, with release and acquire"},
-      {.name = "no_cas", .kind = Kind::racy, .run = run_table<try_plainly>,
+      {.name = "no_cas", .kind = Kind::racy, .run = run_table<try_no_cas>,
        .gold = gold::predict_answers, .summary = "see that the slot is empty, then fill it",
        .larger = {{"blocks", 256}, {"threads", 256}, {"keys", 4096}, {"slots", 16'384}},
        .advice = "Claim the slot in one step, with atomicCAS on a word that holds the key and the value."},
       {.name = "duplicates", .kind = Kind::correct, .run = run_duplicates,
        .gold = gold::predict_duplicates, .summary = "move on after any failed CAS"},
-      {.name = "full_table", .kind = Kind::correct, .run = run_table<try_one_word>,
+      {.name = "full_table", .kind = Kind::correct, .run = run_table<try_as_pair>,
        .gold = gold::predict_answers, .summary = "one_word, with more keys than slots",
        .defaults = {{"slots", 32}}}}};
   // clang-format on

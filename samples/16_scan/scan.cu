@@ -52,13 +52,13 @@ __device__ unsigned wait_for(Job job, unsigned tile, unsigned mark) {
 // Each of the next two says how many items the tiles before this one keep.
 
 // A chain: wait until the tile before this one knows its total. So the tiles finish one by one.
-__device__ unsigned ask_neighbour(Job job, unsigned tile) {
+__device__ unsigned chain(Job job, unsigned tile) {
   const unsigned status = tile == 0 ? count_so_far : wait_for(job, tile - 1, count_so_far);
   return status == 0 ? no_answer : status - count_so_far;
 }
 
 // Looking back: add up the earlier tiles' own counts, until one of them knows its total.
-__device__ unsigned look_back(Job job, unsigned tile) {
+__device__ unsigned add_up_tiles(Job job, unsigned tile) {
   unsigned sum = 0;
   while (tile > 0) {
     const unsigned status = wait_for(job, --tile, own_count);
@@ -145,13 +145,14 @@ int main(int argc, char** argv) {
        .gold = gold::predict_list, .summary = "list[atomicAdd(counter, 1)] = item",
        .larger = {{"blocks", 512}}},
       {.name = "chain", .kind = Kind::correct,
-       .run = run_list<keep_in_order<ask_neighbour, true>, Kind::correct>,
+       .run = run_list<keep_in_order<chain, true>, Kind::correct>,
        .gold = gold::predict_list, .summary = "each tile waits for the total of the one before it"},
       {.name = "look_back", .kind = Kind::correct,
-       .run = run_list<keep_in_order<look_back, true>, Kind::correct>, .gold = gold::predict_list,
+       .run = run_list<keep_in_order<add_up_tiles, true>, Kind::correct>,
+       .gold = gold::predict_list,
        .summary = "the fix: each tile adds up the counts of those before it", .is_fix = true},
       {.name = "block_index", .kind = Kind::racy,
-       .run = run_list<keep_in_order<look_back, false>, Kind::racy>, .gold = gold::predict_list,
+       .run = run_list<keep_in_order<add_up_tiles, false>, Kind::racy>, .gold = gold::predict_list,
        .summary = "the same, with blockIdx.x in place of a ticket",
        .defaults = {{"blocks", 48}, {"threads", 1024}, {"max-tries", 1000}},
        .advice = "Take the tile's number from a counter, with atomicAdd. Then every tile that a "

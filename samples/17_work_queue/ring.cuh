@@ -21,7 +21,7 @@ struct Ring {
 // The mistake. Each thread puts in before it takes out, so the head never passes the tail, and it
 // seems that the item must be there. But the tail counts tickets, and a ticket's owner may not have
 // stored its item yet.
-__global__ void pass_by_tickets(Ring ring) {
+__global__ void ticket_only(Ring ring) {
   if (threadIdx.x != 0) return;
   ring.slots[atomicAdd(ring.tail, 1) % ring.capacity] = int(blockIdx.x) + 1;
   ring.got[blockIdx.x] = ring.slots[atomicAdd(ring.head, 1) % ring.capacity];
@@ -43,7 +43,7 @@ __device__ bool take_turn(unsigned& slots_turn, unsigned mine, Use use) {
 
 // The fix. On lap n of the ring, a slot is filled at turn 2n and emptied at turn 2n + 1. So a
 // reader waits for its item, and a writer waits until the last lap's item has been taken.
-__global__ void pass_by_turns(Ring ring) {
+__global__ void turns(Ring ring) {
   if (threadIdx.x != 0) return;
   ring.got[blockIdx.x] = gold::gave_up;
 

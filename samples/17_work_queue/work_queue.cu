@@ -24,7 +24,7 @@ struct Level {
   int* next;  // the next level's
   int* next_size;
   int capacity;
-  int* taken;  // for visit_by_counter
+  int* taken;  // for work_counter
 };
 
 // The first mistake. Two threads can both find that the vertex has not been seen, and both add it.
@@ -35,7 +35,7 @@ __device__ bool check_then_mark(int* seen) {
 }
 
 // The fix. Of all the threads that try, exactly one gets the 0 back.
-__device__ bool claim(int* seen) { return atomicCAS(seen, 0, 1) == 0; }
+__device__ bool atomic_mark(int* seen) { return atomicCAS(seen, 0, 1) == 0; }
 
 // The second mistake. Two threads can get the same place, and one's vertex overwrites the other's.
 // The lost vertex is marked as seen, so nobody will add it again.
@@ -63,9 +63,9 @@ __global__ void visit_shares(Level level) {
 
 // A work counter: a thread takes the next vertex whenever it is free. Where some vertices take far
 // longer than others, a slow one then holds up only its own warp.
-__global__ void visit_by_counter(Level level) {
+__global__ void work_counter(Level level) {
   for (int i = atomicAdd(level.taken, 1); i < level.size; i = atomicAdd(level.taken, 1))
-    visit<claim, atomic_place>(level, level.frontier[i]);
+    visit<atomic_mark, atomic_place>(level, level.frontier[i]);
 }
 
 // The host side. It launches one kernel for each level, so each level sees all of the one before.
@@ -115,19 +115,19 @@ int main(int argc, char** argv) {
       {.name = "twice", .kind = Kind::racy,
        .run = run_search<visit_shares<check_then_mark, atomic_place>>, .gold = gold::predict_visits,
        .summary = "if a vertex is not marked, mark it and add it"},
-      {.name = "never", .kind = Kind::racy, .run = run_search<visit_shares<claim, plain_place>>,
+      {.name = "never", .kind = Kind::racy, .run = run_search<visit_shares<atomic_mark, plain_place>>,
        .gold = gold::predict_visits, .summary = "next[size++] = vertex"},
-      {.name = "claim", .kind = Kind::correct, .run = run_search<visit_shares<claim, atomic_place>>,
+      {.name = "claim", .kind = Kind::correct, .run = run_search<visit_shares<atomic_mark, atomic_place>>,
        .gold = gold::predict_visits,
        .summary = "the fix: atomicCAS for the mark, atomicAdd for the place", .is_fix = true},
-      {.name = "work_counter", .kind = Kind::correct, .run = run_search<visit_by_counter>,
+      {.name = "work_counter", .kind = Kind::correct, .run = run_search<work_counter>,
        .gold = gold::predict_visits, .summary = "the same, and a counter hands out the vertices"},
-      {.name = "ticket_only", .kind = Kind::racy, .run = run_queue<pass_by_tickets>,
+      {.name = "ticket_only", .kind = Kind::racy, .run = run_queue<ticket_only>,
        .gold = gold::predict_queue, .summary = "a queue that trusts its tickets",
        .defaults = eight_blocks, .larger = {{"blocks", 4096}, {"capacity", 4096}},
        .advice = "Give each slot a word that says whose turn it is. Set it with a release after "
                  "using the slot, and wait for it with an acquire before."},
-      {.name = "turns", .kind = Kind::correct, .run = run_queue<pass_by_turns>,
+      {.name = "turns", .kind = Kind::correct, .run = run_queue<turns>,
        .gold = gold::predict_queue, .summary = "the fix: each slot says whose turn it is",
        .defaults = eight_blocks},
       {.name = "aba", .kind = Kind::correct, .run = run_stack<false>,
