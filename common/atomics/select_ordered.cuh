@@ -2,7 +2,7 @@
 //
 // A tile's items go after those of all earlier tiles. Each tile publishes its own count at once,
 // and adds up those before it until it meets one that already knows the total up to itself. This is
-// called decoupled look-back; docs/lessons/scan.md builds it up in steps.
+// called decoupled look-back.
 #pragma once
 
 #include <cuda/atomic>

@@ -16,7 +16,7 @@ pictures=(
   "contention    one_list_per_thread,one_list_per_warp 8 --blocks 1 --threads 4"
   "histogram     plain,global                    8  --blocks 1 --threads 4 --each 1 --values 2"
   "float_sums    big_first,big_last              8  --threads 3"
-  "min_max       check_then_act                  8  --threads 5 --top 5"
+  "min_max       check_then_act                  8  --threads 5"
   "publish       relaxed,release_acquire         8  --blocks 2 --threads 1"
   "locks         relaxed_lock                    11 --blocks 2 --threads 1"
   "barriers      one_barrier,two_barriers        10 --threads 2 --tiles 2 --schedule serial"
