@@ -1,5 +1,5 @@
-atomlab_tests(cases_test sim cases_test.cpp model_test.cpp sweep_test.cpp)
-add_dependencies(cases_test atomcheck)
+atomlab_tests(programs_test sim programs_test.cpp sweep_test.cpp)
+add_dependencies(programs_test atomcheck)
 
 atomlab_test_program(atomcheck_command_test command_test.cpp)
 target_link_libraries(atomcheck_command_test PRIVATE GTest::gtest_main)

@@ -1,5 +1,11 @@
 // The kernel needs a cluster, and leaves its size to the launch. The argument is that size, or 0
 // for a launch that gives none.
+// The launch gives the cluster its size.
+//@ run two: -arch=sm_90 -- 2
+// The kernel needs a cluster, and the launch gives none.
+//@ run none: -arch=sm_90 -- 0
+//@   exit: 3
+//@   says: cudaErrorInvalidClusterSize
 #include <cooperative_groups.h>
 
 #include <cstdlib>

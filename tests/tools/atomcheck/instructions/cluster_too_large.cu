@@ -1,4 +1,10 @@
 // The kernel allows clusters of two blocks. The argument is the size that it is launched with.
+// Each launch has a %gridid of its own.
+//@ run two: -arch=sm_90 -- 2
+// The cluster is larger than the kernel's bound.
+//@ run four: -arch=sm_90 -- 4
+//@   exit: 3
+//@   says: cudaErrorInvalidClusterSize
 #include <cstdio>
 #include <cstdlib>
 

@@ -1,4 +1,7 @@
 // The toolkit's own ways to copy asynchronously, each on data that the kernel has just written.
+// cuda::memcpy_async asks for no proxy fence.
+//@ run: -arch=sm_90
+//@   gpu prints: result: 4 9
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 

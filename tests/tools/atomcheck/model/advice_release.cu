@@ -1,3 +1,6 @@
+// The flag is atomic, and its second store is relaxed. The report must show that store.
+//@ run
+//@   says: release
 #include <cuda/atomic>
 __device__ int flag[8], agg[8], inc[8];
 using R = cuda::atomic_ref<int, cuda::thread_scope_device>;
@@ -9,13 +12,13 @@ __global__ void k() {
     int st;
     while ((st = R(flag[j]).load(cuda::memory_order_acquire)) == 0);
     if (st == 2) {
-      p += inc[j];
+      p += inc[j];  //~ also: unordered_flag
       break;
     }
     p += agg[j];
   }
-  inc[b] = p + 1;
-  R(flag[b]).store(2, cuda::memory_order_relaxed);  // <-- fault
+  inc[b] = p + 1;                                   //~ also: unordered_flag
+  R(flag[b]).store(2, cuda::memory_order_relaxed);  //~ error: race (unordered_flag)
 }
 int main() {
   k<<<8, 1>>>();

@@ -1,3 +1,6 @@
+// A correct use of cooperative groups. Nothing in it is the user's to mend.
+//@ run
+//@   gpu prints: 256
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cstdio>

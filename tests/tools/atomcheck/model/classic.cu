@@ -1,6 +1,9 @@
 // Classic litmus tests, each with the PTX memory model's verdict on one outcome. All cells start at
 // 0. It prints `litmus NAME VERDICT TIMES_SEEN`. A GPU may never show an allowed outcome; nothing
 // may show a forbidden one.
+// Each outcome must be seen if and only if it is allowed.
+//@ run: --memory weak --schedule random -- 500
+//@   output: (litmus \w+ (allowed [1-9]\d*|forbidden 0)\n){15}
 #include "litmus.cuh"
 
 // Message passing: the flag y is seen, and the data x is not.
@@ -22,6 +25,7 @@ MP(mp_release_only, allowed, 1, Device, release, relaxed, , );
 MP(mp_fences, forbidden, 1, Device, relaxed, relaxed, __threadfence(), __threadfence());
 MP(mp_writer_fence_only, allowed, 1, Device, relaxed, relaxed, __threadfence(), );
 MP(mp_block_scope_two_blocks, allowed, 1, Block, release, acquire, , );
+//~^ error: race (block_scope_across_blocks)
 MP(mp_block_scope_one_block, forbidden, 2, Block, release, acquire, , );
 
 // Store buffering, the heart of Dekker's lock: each stores, and neither sees the other's store.

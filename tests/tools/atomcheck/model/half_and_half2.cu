@@ -1,3 +1,6 @@
+// A packed atomic is two scalar ones.
+//@ run
+//@   gpu prints: 2 1
 #include <cuda_fp16.h>
 #include <cstdio>
 __global__ void k(__half* p) {

@@ -1,10 +1,13 @@
 // Thread 0 counts up, and the others wait for the count with a plain read.
+// The report must show the loop, though the compiler leaves no line for it.
+//@ run
 __global__ void wait_for_count(int* count) {
   int spins = 0;
-  if (threadIdx.x == 0) {
-    while (*count < 200) atomicAdd(count, 1);
+  if (threadIdx.x == 0) {                      //~ error: race (plain_wait)
+                                               //~^ also: read_once
+    while (*count < 200) atomicAdd(count, 1);  //~ also: plain_wait
   } else {
-    while (*count < 100) {  // <-- fault
+    while (*count < 100) {  //~ error: hang (read_once)
       ++spins;
     }
   }

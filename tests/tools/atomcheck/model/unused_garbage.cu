@@ -1,5 +1,8 @@
 // Four warps leave their totals in a table of 32, and warp 0 scans all of it. Only the first four
 // sums are used.
+// Unset values are loaded and stored, and reach no result.
+//@ run
+//@   gpu prints: result: 10
 #include <cstdio>
 __global__ void offsets(int* out) {
   __shared__ int totals[32];

@@ -1,13 +1,16 @@
+// The writer has no fence between the data and the flag.
+//@ run
+//@   says: fence|release
 __device__ volatile int data, flag;
 __device__ int out;
 __global__ void k() {
   if (blockIdx.x == 0) {
-    data = 42;
-    flag = 1;
+    data = 42;  //~ error: race (unordered_flag)
+    flag = 1;   //~ warning: race (volatile_for_atomic)
   } else {
-    while (!flag);
+    while (!flag);  //~ also: volatile_for_atomic
     __threadfence();
-    out = data;
+    out = data;  //~ also: unordered_flag
   }
 }
 int main() {

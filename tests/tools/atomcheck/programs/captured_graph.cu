@@ -1,6 +1,11 @@
 // A captured graph forks into two streams and joins them, and is launched three times.
+// Stream capture.
+//@ run right
+//@   gpu prints: result: 33
+// No edge joins the two kernels.
+//@ run bug: -DBUG
 #include <cstdio>
-__global__ void add(int* x, int amount) { *x += amount; }  // <-- fault
+__global__ void add(int* x, int amount) { *x += amount; }  //~[bug] error: race (graph_unordered)
 int main() {
   int *x, got;
   cudaStream_t first, second;

@@ -1,3 +1,6 @@
+// A tile of four warps, in reserved shared memory.
+//@ run: -arch=sm_80
+//@   gpu prints: 256
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cstdio>

@@ -1,5 +1,8 @@
 // Each thread allocates a node on the device's heap and pushes it on a list. A second kernel adds
 // them up.
+// new and delete in kernels.
+//@ run
+//@   gpu prints: result: 2016
 #include <cstdio>
 struct Node {
   Node* next;

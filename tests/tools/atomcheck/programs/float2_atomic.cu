@@ -1,3 +1,6 @@
+// A vector atomic.
+//@ run: -arch=sm_90
+//@   gpu prints: 0 0 0 0 128
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cstdio>

@@ -1,5 +1,8 @@
 // Starts as many programs do: it asks about the device, pins its buffer, and sets a stream's
 // priority.
+// Ordinary set-up calls.
+//@ run
+//@   gpu prints: result: 150 1 1
 #include <cuda_profiler_api.h>
 #include <cstdio>
 #include <cstdlib>

@@ -1,4 +1,7 @@
 // Each thread copies a word through a block's pipeline, and then reads its neighbour's.
+// Each lane's copy reports to the pipeline by itself.
+//@ run: -arch=sm_80
+//@   gpu prints: result: 2 126
 #include <cooperative_groups.h>
 #include <cstdio>
 #include <cuda/pipeline>

@@ -1,6 +1,6 @@
 __device__ void bump(int* total) {
 #ifdef BUG
-  ++*total;  // <-- fault
+  ++*total;  //~[bug] error: race (split_addition)
 #else
   atomicAdd(total, 1);
 #endif

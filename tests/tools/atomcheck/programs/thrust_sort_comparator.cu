@@ -1,3 +1,6 @@
+// CUB's merge sort.
+//@ run
+//@   gpu prints: merge sorted 1
 #include <thrust/device_vector.h>
 #include <thrust/sort.h>
 #include <thrust/tabulate.h>

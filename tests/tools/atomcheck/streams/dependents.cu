@@ -1,5 +1,20 @@
 // Programmatic dependent launches. With no argument, every right way to wait; with one, that
 // mistake.
+// Each right way to be ordered after a predecessor, in a stream and in a graph.
+//@ run right: -arch=sm_90
+//@   gpu prints: sum 3456
+//@ run late: -arch=sm_90 --schedule late
+//@   gpu prints: sum 3456
+// One thread's wait is not the others', and they read too soon.
+//@ run one_alone: -arch=sm_90 --schedule late -- one_alone
+//@   prints: sum 2
+//@   says: cudaGridDependencySynchronize
+// A fence after the trigger releases nothing.
+//@ run late_fence: -arch=sm_90 -- late_fence
+//@   says: cudaGridDependencySynchronize
+// The kernels between let the last one start before they have waited.
+//@ run chain: -arch=sm_90 -- chain
+//@   says: cudaGridDependencySynchronize
 #include <cstdio>
 #include <string>
 
@@ -8,7 +23,7 @@ enum Trigger { at_start, at_exit, after_fence, before_fence };
 template <Trigger trigger>
 __global__ void produce(int* data) {
   if (trigger == at_start || trigger == before_fence) cudaTriggerProgrammaticLaunchCompletion();
-  data[threadIdx.x] = 1;
+  data[threadIdx.x] = 1;  //~[one_alone late_fence chain] error: race (before_dependency_wait)
   if (trigger == after_fence || trigger == before_fence) __threadfence();
   __syncthreads();
   if (trigger == after_fence) cudaTriggerProgrammaticLaunchCompletion();
@@ -41,7 +56,7 @@ __global__ void consume(const int* data, int* sum) {
     cudaGridDependencySynchronize();
   if (wait == one_in_block) __syncthreads();
   if (wait == one_in_warp) __syncwarp();
-  atomicAdd(sum, data[threadIdx.x]);
+  atomicAdd(sum, data[threadIdx.x]);  //~[one_alone late_fence chain] also: before_dependency_wait
 }
 
 template <bool waits_first>

@@ -1,4 +1,7 @@
 // Prints what the device is, and times copies from pageable, pinned and registered memory.
+// Properties, events, and three kinds of host memory.
+//@ run: -O2 -o bandwidth
+//@   gpu prints: PASSED
 #include <string.h>
 
 #include "common.h"

@@ -1,4 +1,7 @@
 // A histogram with more bins than one block should hold, spread over a cluster's shared memory.
+// Clusters by a launch attribute.
+//@ run: -gencode arch=compute_90,code=sm_90
+//@   gpu prints: PASSED
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 

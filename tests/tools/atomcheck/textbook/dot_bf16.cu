@@ -1,4 +1,7 @@
 // A dot product in bfloat16, summed across the grid by a cooperative launch.
+// bfloat16, wide tiles and a grid sync.
+//@ run: -arch sm_86 --use_fast_math
+//@   gpu prints: PASSED
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cuda_bf16.h>

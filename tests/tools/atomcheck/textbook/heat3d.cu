@@ -1,4 +1,7 @@
 // Heat spreads through a cube. The volume is pitched, and the coefficients are in constant memory.
+// Pitched volumes.
+//@ run: -std=c++14 -g -G
+//@   gpu prints: PASSED
 #include <math.h>
 
 #include <algorithm>

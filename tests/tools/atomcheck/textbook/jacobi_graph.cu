@@ -1,4 +1,7 @@
 // Jacobi's method, with each pair of sweeps captured in a graph and its scratch space from a pool.
+// Capture, pools and host functions.
+//@ run: -lcudart
+//@   gpu prints: PASSED
 #include <math.h>
 #include <stdint.h>
 

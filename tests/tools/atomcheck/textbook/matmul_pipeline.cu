@@ -1,4 +1,10 @@
 // A tiled product of matrices that loads the next tiles while it works on these.
+// Pipelines, barriers and cooperative copies.
+//@ run sm_80: -arch=sm_80
+//@   gpu prints: PASSED
+// The same, which here become bulk copies.
+//@ run sm_90: -arch=sm_90
+//@   gpu prints: PASSED
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 

@@ -1,5 +1,8 @@
 // Overlaps copies with kernels: each of several host threads feeds a stream with its part of an
 // array.
+// Host threads, each with its own default stream.
+//@ run: --default-stream per-thread -Xcompiler -fopenmp -lgomp
+//@   gpu prints: PASSED
 #include <omp.h>
 
 #include <atomic>

@@ -1,5 +1,8 @@
 // Objects with virtual functions are made on the device, as ray tracers do, and a tree is walked by
 // recursion.
+// Virtual functions and recursion on the heap.
+//@ run
+//@   gpu prints: PASSED
 #include <math.h>
 
 #include "common.h"

@@ -1,4 +1,7 @@
 // Sorts records with a comparator, sums them by key, and scans the sums, on a stream.
+// Thrust on a stream.
+//@ run: --extended-lambda -arch=sm_90
+//@   gpu prints: PASSED
 #include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
 #include <thrust/host_vector.h>

@@ -1,4 +1,9 @@
 // A tree sum. With an argument, its barrier is inside the branch; without, spare threads return.
+// It opens only because the other threads exit.
+//@ run skips: -- skips
+//@   says: out of the branch
+// Threads may return before a barrier.
+//@ run right
 #include <cstdio>
 
 template <bool skips_barrier>
@@ -11,7 +16,7 @@ __global__ void sum(int* total) {
     if (!skips_barrier && me >= half) return;
     if (me < half) {
       parts[me] += parts[me + half];
-      __syncthreads();  // <-- fault
+      __syncthreads();  //~[skips] warning: barrier (passes_barrier_by)
     }
   }
   if (me == 0) *total = parts[0];

@@ -1,6 +1,15 @@
 // Setting a bit-field loads the word around it, of which some bits are never set. With no argument
 // this is correct. "unset" tests a field that was left out, and "bitmap" sets bits in plain numbers
 // that were never cleared.
+// Setting a bit-field loads and stores the unset bits around it.
+//@ run right
+//@   gpu prints: count 32, ages 270 270 270 270
+// A field that was never set is tested.
+//@ run unset: -- unset
+//@   says: decides a branch
+// Numbers have no padding.
+//@ run bitmap: -- bitmap
+//@   says: reaches a result
 #include <cstdio>
 #include <string>
 
@@ -60,13 +69,13 @@ int last_count() {
 }
 
 __global__ void revive(Cell<unsigned>* cells) {
-  cells[threadIdx.x].alive = 1;  // <-- fault
+  cells[threadIdx.x].alive = 1;  //~[unset] error: uninitialized (unset_global_memory)
   __syncthreads();
   if (cells[31 - threadIdx.x].age > 2) printf("old\n");
 }
 
 __global__ void mark(unsigned* bitmap) {
-  bitmap[threadIdx.x] |= 4;  // <-- fault
+  bitmap[threadIdx.x] |= 4;  //~[bitmap] error: uninitialized (unset_global_memory)
 }
 
 int main(int count, char** arguments) {

@@ -1,4 +1,7 @@
 // Correct: a structure is copied whole, though most of its room is spare.
+// Spare room in a structure is only moved.
+//@ run
+//@   gpu prints: last item 2
 #include <cstdio>
 
 struct List {

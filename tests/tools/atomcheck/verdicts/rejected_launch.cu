@@ -1,4 +1,19 @@
 // Faulty: each launch is one that a GPU rejects. The argument picks it.
+// The kernel has not opted in to so much.
+//@ run shared: -- shared
+//@   exit: 3
+//@   gpu prints: cudaErrorInvalidValue
+//@   says: more shared memory
+// The block is larger than the kernel's bound.
+//@ run bounds: -- bounds
+//@   exit: 3
+//@   gpu prints: cudaErrorInvalidValue
+//@   says: __launch_bounds__ do not allow
+// Its blocks cannot all run at once.
+//@ run cooperative: -- cooperative
+//@   exit: 3
+//@   gpu prints: cudaErrorCooperativeLaunchTooLarge
+//@   says: must fit on the GPU
 #include <cstdio>
 #include <string>
 

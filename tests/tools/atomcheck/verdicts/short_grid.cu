@@ -1,4 +1,21 @@
 // A grid that is rounded down leaves results unwritten. The argument says how the host gets them.
+// The host reads such results in managed memory.
+//@ run loop: -- loop
+//@   says: 136 values .* out\[4864\]
+//@ run last: -- last
+//@   says: 136 values .* out\[4864\]
+//@ run memcpy: -- memcpy
+//@   says: 136 values .* out\[4864\]
+//@ run cudaMemcpy: -- cudaMemcpy
+//@   says: 136 values .* out\[4864\]
+// Each row of structures has an unwritten end.
+//@ run pixels: -- pixels
+//@   says: 192 bytes .* image\[byte 144\]
+// The host reads only what has been written.
+//@ run written: -- written
+// Each arm of an if stores to the one place.
+//@ run branches: -- branches
+//@   says: 136 values .* marks\[4864\]
 #include <cstdio>
 #include <cstring>
 #include <string>
@@ -13,12 +30,13 @@ struct Pixel {
 __global__ void square(int* out) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = i * i;
+  //~^[loop last memcpy cudaMemcpy] warning: uninitialized (unwritten_results)
 }
 
 __global__ void threshold(const int* in, unsigned char* marks) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (in[i] > 1000) {
-    marks[i] = 255;
+    marks[i] = 255;  //~[branches] warning: uninitialized (unwritten_results)
   } else {
     marks[i] = 0;
   }
@@ -27,6 +45,7 @@ __global__ void threshold(const int* in, unsigned char* marks) {
 __global__ void paint(Pixel* image) {
   const int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
   if (x < width && y < height) image[y * width + x] = {1, 2, 3};
+  //~^[pixels] warning: uninitialized (unwritten_results)
 }
 
 __global__ void spell(char* text, int length) {

@@ -1,4 +1,6 @@
 // Correct: each output has bytes that no thread writes, and the host copies it whole.
+// Lists and structures that are copied whole, with parts that no thread wrote.
+//@ run: -include cstdint
 #include <cstdio>
 
 constexpr int n = 96;

@@ -1,4 +1,6 @@
 // Correct: CAS loops on a structure whose padding nothing ever sets.
+// A CAS loop compares padding with what it read there.
+//@ run
 #include <cstdio>
 
 #include "atomics/reduce.cuh"

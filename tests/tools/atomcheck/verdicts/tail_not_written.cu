@@ -1,9 +1,12 @@
 // Faulty: the grid is rounded down, so the last 232 results are never written, and the host prints
 // them.
+// Results that no thread wrote are copied to the host.
+//@ run
+//@   says: 232 values .* out\[768\]
 #include <cstdio>
 __global__ void square(int* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) out[i] = i * i;
+  if (i < n) out[i] = i * i;  //~ warning: uninitialized (unwritten_results)
 }
 int main() {
   const int n = 1000;

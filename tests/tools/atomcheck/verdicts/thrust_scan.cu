@@ -1,4 +1,7 @@
 // Correct: one thrust::inclusive_scan. The argument is the number of items.
+// CUB's look-back waits through a vote, and may read stale values in a rerun.
+//@ run
+//@   gpu prints: got 5000
 #include <thrust/device_vector.h>
 #include <thrust/scan.h>
 #include <cstdio>

@@ -1,5 +1,10 @@
 // Faulty: 1,024 threads of this kernel need more registers than a block may have. A GPU rejects the
 // launch.
+// A block needs more registers than it may have, so its launch fails.
+//@ run: -arch=sm_90
+//@   exit: 3
+//@   gpu prints: cudaErrorLaunchOutOfResources
+//@   says: __launch_bounds__
 #include <cstdio>
 __global__ void hungry(float* p) {
   volatile float* own = p + 96 * threadIdx.x;

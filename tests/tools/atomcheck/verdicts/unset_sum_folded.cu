@@ -1,7 +1,11 @@
 // The loop is unrolled, and the compiler folds the unset sum into its first addition.
+// The compiler leaves a NaN in place of the variable.
+//@ run
+//@   says: float sum = 0
 __global__ void blur(const float* in, float* out) {
   float sum;
-  for (int n = 0; n < 3; ++n) sum += in[threadIdx.x + n];  // <-- fault
+  for (int n = 0; n < 3; ++n) sum += in[threadIdx.x + n];
+  //~^ warning: uninitialized (computes_with_nan)
   out[threadIdx.x] = sum / 3;
 }
 

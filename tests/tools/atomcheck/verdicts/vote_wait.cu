@@ -1,5 +1,8 @@
 // Correct: a warp waits until each of 32 flags is up, one flag a lane (the shape of CUB's
 // look-back).
+// A wait whose test is a vote.
+//@ run
+//@   gpu prints: got 64
 #include <cstdio>
 __global__ void wait_for_all(volatile int* flags, int* done) {
   if (blockIdx.x == 0) {

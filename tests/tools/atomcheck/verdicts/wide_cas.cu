@@ -1,4 +1,7 @@
 // A sum and a count change together, in one 128-bit compare-and-swap.
+// A 128-bit CAS is one step for each lane.
+//@ run: -arch=sm_90
+//@   gpu prints: result: 992 64
 #include <cstdio>
 struct alignas(16) Tally {
   unsigned long long sum, count;

@@ -1,11 +1,24 @@
 // Calls with the wrong memory, whose results the program ignores. The argument chooses one.
+// A copy of the object has freed its memory.
+//@ run by_value: -- by_value
+//@   says: cudaMemcpy reads .* freed
+//@   says: cudaFree frees .* already
+//@ run direction: -- direction
+//@   says: device memory as its destination
+// No thread writes the flag, and nothing has cleared it.
+//@ run not_found: -- not_found
+//@   says: gives the host found
+// A list may stay empty.
+//@ run empty_list: -- empty_list
+// Destructors run after cudaDeviceReset.
+//@ run reset: -- reset
 #include <cstdio>
 #include <string>
 
 struct Buffer {
   int* items;
   Buffer() { cudaMalloc(&items, 64 * sizeof(int)); }
-  ~Buffer() { cudaFree(items); }  // <-- fault
+  ~Buffer() { cudaFree(items); }  //~[by_value] error: invalid-address (freed_twice)
 };
 
 __global__ void fill(int* items) { items[threadIdx.x] = 1; }
@@ -27,6 +40,8 @@ int main(int, char** argv) {
   if (mistake == "direction") kind = cudaMemcpyHostToDevice;
   if (mistake == "not_found") search<<<1, 64>>>(100, from = other.items);
   if (mistake == "empty_list") list_matches<<<1, 64>>>(100, from = other.items, filled.items);
-  cudaMemcpy(host, from, sizeof host, kind);  // <-- fault
+  cudaMemcpy(host, from, sizeof host, kind);  //~[by_value] error: out-of-bounds (use_after_free)
+  //~^[direction] error: invalid-address (copy_direction)
+  //~^[not_found] warning: uninitialized (never_written)
   if (mistake == "reset") cudaDeviceReset();
 }

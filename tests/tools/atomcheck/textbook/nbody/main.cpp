@@ -1,4 +1,7 @@
 // Bodies on a line attract one another. The program is in C, C++ and CUDA, over four files.
+// Three languages, with shared variables and templates.
+//@ run: setup.c force.cu integrate.cu -rdc=true -I.. -DSTEP=0.01f -lm
+//@   gpu prints: PASSED
 #include <cmath>
 
 #include "body.h"
