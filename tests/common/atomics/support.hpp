@@ -18,7 +18,7 @@ inline void under_each_schedule(const std::function<void()>& body) {
   if (!simulated()) return body();
   for (const auto kind : {sim::Schedule::lockstep, sim::Schedule::serial, sim::Schedule::random}) {
     const sim::Schedule schedule{kind};
-    SCOPED_TRACE(schedule.flags());
+    SCOPED_TRACE(sim::flags_of(schedule));
     sim::begin_record({schedule});
     EXPECT_NO_THROW(body());
     const sim::Record record = sim::current_record();

@@ -56,7 +56,7 @@ TEST_F(Html, IsAloneOnStandardOutput) {
 
 TEST_F(Html, RefersToNothingOutsideItself) {
   for (const char* reference : {"src=", "href=", "url(", "@import", "fetch("}) {
-    EXPECT_LACKS(std::string(html::blank_page), reference);
+    EXPECT_LACKS(html::render({}), reference);
   }
 }
 
@@ -181,10 +181,9 @@ TEST_F(Browser, KeepsNamesAsText) {
   html::Run run{name, name, name, true, name, name, name, name};
   run.record.trace = {{.step = 1,
                        .file = name,
-                       .access = "store",
-                       .operation = name,
-                       .lanes = {{0, name, name, name, sim::Touch{{name}}}}}};
-  run.record.findings = {{.kind = "trap", .message = name, .sites = {{name, 1, name, name}}}};
+                       .lanes = {{0, sim::Touch{{name}}}},
+                       .what = {.access = sim::AccessKind::store}}};
+  run.findings = {{{.sites = {{name, 1, {.mnemonic = name}}}}, name}};
   support::write_file(page, html::render({name, name, {run}}));
   check("namesStayText");
 }
