@@ -43,8 +43,8 @@ Operation operation_that(bool writes) {
 // Reports a mistake in the arguments of the call that is being made.
 [[noreturn]] void reject(Diagnosis diagnosis, bool writes, const Stream& stream) {
   diagnosis.kernel_went_on = true;
-  report_call(diagnosis, {Agent::call, std::string(caller.name), stream.name},
-                            caller.trace(), operation_that(writes));
+  report_call(diagnosis, {Agent::call, std::string(caller.name), stream.name}, caller.trace(),
+              operation_that(writes));
   throw CallFailed{cudaErrorInvalidValue};
 }
 
@@ -85,9 +85,9 @@ class Side {
   }
   void report(Cause cause, bool goes_on) const {
     report_call({.cause = cause,
-                               .kernel_went_on = goes_on,
-                               .cell = cell_at(*region_, rows_.address - region_->base, 1, 0)},
-                              usage_->work->agent, usage_->work->caller, usage_->what);
+                 .kernel_went_on = goes_on,
+                 .cell = cell_at(*region_, rows_.address - region_->base, 1, 0)},
+                usage_->work->agent, usage_->work->caller, usage_->what);
   }
   void report_if_freed() const {
     if (region_ != nullptr && region_->freed) report(Cause::use_after_free, false);
@@ -191,15 +191,13 @@ std::optional<CheckedTransfer> check_transfer(Transfer transfer, cudaMemcpyKind 
       (from == nullptr ? may_run_later : reads_at_call))
     stage(transfer, *transfer.from);
   const auto run = [transfer](const TaskPointer& task) { return run_transfer(transfer, task); };
-  return CheckedTransfer{caller.action(transfer.from ? Action::copy : Action::fill, run),
-                         waits};
+  return CheckedTransfer{caller.action(transfer.from ? Action::copy : Action::fill, run), waits};
 }
 
 cudaError_t submit_transfer(const Transfer& transfer, cudaMemcpyKind kind, const OnStream& on) {
   const std::optional<CheckedTransfer> checked = check_transfer(transfer, kind, on);
   if (!checked) return cudaSuccess;
-  const TaskPointer task =
-      streams().submit(streams().at(on.value_or(nullptr)), checked->action);
+  const TaskPointer task = streams().submit(streams().at(on.value_or(nullptr)), checked->action);
   if (task && checked->waits != HostWaits::no)
     timeline().wait_for(task, checked->waits == HostWaits::to_the_end);
   return cudaSuccess;

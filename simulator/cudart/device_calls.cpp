@@ -2,12 +2,10 @@
 
 #include "cudart/allocations.hpp"
 #include "cudart/errors.hpp"
+#include "cudart/kernels.hpp"
 #include "cudart/modules.hpp"
 #include "cudart/streams.hpp"
 #include "cudart/timeline.hpp"
-#include "cudart/kernels.hpp"
-
-#include <utility>
 
 namespace atomlab::sim {
 namespace {

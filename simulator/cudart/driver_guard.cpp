@@ -29,12 +29,10 @@ std::string file_name(const char* path) { return std::filesystem::path(path).fil
   const Dl_info user = object_at(code);
   const std::scoped_lock lock(device_mutex());
   if (user.dli_fbase == object_at(std::bit_cast<const void*>(getauxval(AT_PHDR))).dli_fbase)
-    refuse(
-        {"the program opens the driver's library, and the driver API cannot be simulated"});
-  refuse(
-      {"the shared library " + file_name(user.dli_fname) +
-       " uses CUDA by itself, and its kernels cannot reach the simulator. If you have its "
-       "sources, build them into the program"});
+    refuse({"the program opens the driver's library, and the driver API cannot be simulated"});
+  refuse({"the shared library " + file_name(user.dli_fname) +
+          " uses CUDA by itself, and its kernels cannot reach the simulator. If you have its "
+          "sources, build them into the program"});
 }
 
 }  // namespace
@@ -59,8 +57,7 @@ void refuse_earlier_driver_use() {
   const OwnDriverUse own;
   if (is_under_atomcheck() && !was_probed &&
       dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) != nullptr)
-    refuse(
-        {"a library of the program links the driver API, which cannot be simulated"});
+    refuse({"a library of the program links the driver API, which cannot be simulated"});
 }
 
 OwnDriverUse::OwnDriverUse() { ++own_driver_uses; }

@@ -41,8 +41,7 @@ cudaError_t set_attribute(const void* function, cudaFuncAttribute attribute, int
   need(attribute >= cudaFuncAttributeMaxDynamicSharedMemorySize &&
        attribute < cudaFuncAttributeMax);
   if (attribute == cudaFuncAttributeClusterDimMustBeSet)
-    refuse_call(
-        "the program sets cudaFuncAttributeClusterDimMustBeSet, which is not supported");
+    refuse_call("the program sets cudaFuncAttributeClusterDimMustBeSet, which is not supported");
   if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize)
     need(value >= 0 && value + launch.static_shared_bytes <= launch.device.most_shared_per_block());
   if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
@@ -112,10 +111,8 @@ void apply_attribute(int id, const cudaLaunchAttributeValue& value, Launch& laun
           "a launch attribute records an event while the kernel runs, which is not supported");
     case device_updatable_node:
       if (value.cooperative == 0) return;  // the union's first int, which is the switch
-      refuse_call(
-          "a launch attribute lets kernels change a graph's node, which is not supported");
-    default:
-      refuse_call("the launch attribute " + std::to_string(id) + " is not supported");
+      refuse_call("a launch attribute lets kernels change a graph's node, which is not supported");
+    default: refuse_call("the launch attribute " + std::to_string(id) + " is not supported");
   }
 }
 
@@ -139,8 +136,7 @@ Launch prepare_launch(const void* function, dim3 grid, dim3 block, std::size_t d
   need(kernel != nullptr && kernel->defined() && kernel->is_kernel, cudaErrorInvalidDeviceFunction);
   // It may change what a launch's sizes mean, so they cannot be judged.
   if (const std::optional<std::string>& directive = kernel->unknown_directive)
-    refuse_call("the kernel has the PTX directive " + *directive +
-                       ", which is not supported");
+    refuse_call("the kernel has the PTX directive " + *directive + ", which is not supported");
   Launch launch(program, *kernel, {{grid.x, grid.y, grid.z}}, {{block.x, block.y, block.z}},
                 dynamic_shared, device_model());
   if (const int width = attribute_or(symbol, cudaFuncAttributeRequiredClusterWidth, 0); width > 0) {

@@ -83,8 +83,7 @@ cudaError_t free_in_order(void* pointer, cudaStream_t on) {
 void need_plain_device_memory(const cudaMemLocation* place, cudaMemAllocationType type) {
   need(place != nullptr && type != cudaMemAllocationTypeInvalid);
   if (place->type != cudaMemLocationTypeDevice || type != cudaMemAllocationTypePinned)
-    refuse_call(
-        "the program asks for a pool of host or managed memory, which is not supported");
+    refuse_call("the program asks for a pool of host or managed memory, which is not supported");
   need(place->id == 0);
 }
 

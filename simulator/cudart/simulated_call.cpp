@@ -89,7 +89,8 @@ const Calls& simulated_calls() {
   return all;
 }
 
-cudaError_t simulate_call(const CallSite& site, bool is_supported, FunctionRef<cudaError_t> handler) {
+cudaError_t simulate_call(const CallSite& site, bool is_supported,
+                          FunctionRef<cudaError_t> handler) {
   if (is_in_host_function) return cudaErrorNotPermitted;
   const CallScope scope(site);
   const std::string_view name = site.name;

@@ -133,8 +133,8 @@ cudaError_t set_stream_attribute(cudaStream_t on, cudaStreamAttrID id,
                  cudaLaunchAttributePriority, cudaLaunchAttributeSynchronizationPolicy,
                  cudaLaunchAttributeMemSyncDomain, cudaLaunchAttributeMemSyncDomainMap,
                  nvlink_scheduling)) {
-    refuse_call("cudaStreamSetAttribute is given the launch attribute " +
-                              std::to_string(id) + ", which is not supported for a stream");
+    refuse_call("cudaStreamSetAttribute is given the launch attribute " + std::to_string(id) +
+                ", which is not supported for a stream");
   }
   stream_at(on).attributes[id] = *value;
   return cudaSuccess;
@@ -177,9 +177,7 @@ void add_stream_calls(Calls& calls) {
   calls.cudaStreamCreateWithFlags = [](cudaStream_t* s, unsigned flags) {
     return streams().create(s, flags, 0);
   };
-  calls.cudaStreamCreateWithPriority = [](auto... all) {
-    return streams().create(all...);
-  };
+  calls.cudaStreamCreateWithPriority = [](auto... all) { return streams().create(all...); };
   calls.cudaStreamDestroy = [](cudaStream_t s) { return streams().destroy(s); };
   calls.cudaStreamSynchronize = synchronise;
   calls.cudaStreamQuery = query;

@@ -172,8 +172,7 @@ void catch_host_faults(HostWatch& watch, PageRange pages) {
 }
 
 HostWatch* watch_that_may_guard(PageRange pages) {
-  return pages.first < end_of_guarded && first_guarded < pages.end ? active_watch.load()
-                                                                   : nullptr;
+  return pages.first < end_of_guarded && first_guarded < pages.end ? active_watch.load() : nullptr;
 }
 
 }  // namespace atomlab::sim

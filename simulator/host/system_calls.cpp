@@ -41,7 +41,7 @@ class OpenBuffer {
     const std::scoped_lock lock(watch_->device().mutex);
     if (writes_) watch_->count_as_written(address_, at_most);
     has_touched_flag_ = watch_->on_range(address_, surely, writes_,
-                                                [=] { return HostTrace::from(returns_to, true); });
+                                         [=] { return HostTrace::from(returns_to, true); });
     errno = saved_errno;
   }
 

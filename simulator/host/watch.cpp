@@ -4,8 +4,8 @@
 #include <fstream>
 #include <utility>
 
-#include "host/threads.hpp"
 #include "host/faults.hpp"
+#include "host/threads.hpp"
 
 namespace atomlab::sim {
 namespace {

@@ -10,10 +10,10 @@
 #include <set>
 
 #include "checks/streams/pending.hpp"
-#include "runs/simulator.hpp"
 #include "host/instruction.hpp"
 #include "host/page_guard.hpp"
 #include "host/unset_pages.hpp"
+#include "runs/simulator.hpp"
 
 namespace atomlab::sim {
 

@@ -210,8 +210,7 @@ struct KernelStopped {
 
 // The simulator cannot go on, and so has no answer: something is unsupported, or past a limit.
 struct CannotSimulate : std::runtime_error {
-  explicit CannotSimulate(const Refusal& why)
-      : std::runtime_error(why.reason), refusal(why) {}
+  explicit CannotSimulate(const Refusal& why) : std::runtime_error(why.reason), refusal(why) {}
   explicit CannotSimulate(const std::string& reason, Limit limit = Limit::none)
       : CannotSimulate(Refusal{reason, limit}) {}
   Refusal refusal;

@@ -5,12 +5,8 @@
 #include <array>
 #include <stdexcept>
 
-#include "report/call_advice.hpp"
-#include "report/copy_advice.hpp"
 #include "report/links.hpp"
 #include "report/names.hpp"
-#include "report/stream_advice.hpp"
-#include "report/undefined_advice.hpp"
 
 namespace atomlab::sim {
 namespace {

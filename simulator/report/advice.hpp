@@ -24,4 +24,16 @@ Advice advise(const Finding& finding);
 // The lesson that explains it, or "". The course defines this, in samples/lesson_for.cpp.
 const char* lesson_for(const Finding& finding);
 
+// For a finding about the arguments of one call of the runtime.
+Advice advise_on_call(const Finding& finding);
+
+// For a finding about an asynchronous copy within a kernel, or about an mbarrier.
+Advice advise_on_copies(const Finding& finding);
+
+// For a finding whose sites are agents: kernels on streams, calls of the runtime, and the host.
+Advice advise_on_streams(const Finding& finding);
+
+// For a finding of the kind `uninitialized`.
+Advice advise_on_undefined_values(const Finding& finding);
+
 }  // namespace atomlab::sim

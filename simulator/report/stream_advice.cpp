@@ -1,4 +1,4 @@
-#include "report/stream_advice.hpp"
+#include "report/advice.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,5 @@
 #include "checks/streams/work_clock.hpp"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 

@@ -2,7 +2,6 @@
 // linker, so that other libraries' calls come here too. A program may have its own function of one
 // of these names.
 
-
 #include <aio.h>
 #include <dlfcn.h>
 #include <sys/socket.h>
@@ -10,7 +9,6 @@
 
 #include <atomic>
 #include <bit>
-#include <cerrno>
 #include <climits>
 #include <csignal>
 #include <cstdio>
@@ -52,7 +50,8 @@ const sigset_t* without_faults(int how, const sigset_t* signals, sigset_t& room)
 }  // namespace
 
 // The real dlopen searches the folders of the object that it returns to, so this ends in a jump.
-[[gnu::weak, gnu::visibility("default")]] void* watched_dlopen(const char* file, int flags) asm("dlopen");
+[[gnu::weak, gnu::visibility("default")]] void* watched_dlopen(const char* file,
+                                                               int flags) asm("dlopen");
 #ifndef __clang__
 [[gnu::optimize("O2")]]
 #endif
@@ -63,12 +62,13 @@ void* watched_dlopen(const char* file, int flags) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define ATOMLAB_NEXT(name) next_of<&watched_##name>(#name)
-#define ATOMLAB_STAND_IN(Result, name, parameters)           \
+#define ATOMLAB_STAND_IN(Result, name, parameters)                                       \
   [[gnu::weak, gnu::visibility("default")]] Result watched_##name parameters asm(#name); \
   Result watched_##name parameters
-#define ATOMLAB_MOVES(Result, name, writes, unit, buffers, parameters, arguments) \
-  ATOMLAB_STAND_IN(Result, name, parameters) {                                    \
-    return on_buffers(buffers, {[&] { return ATOMLAB_NEXT(name) arguments; }, unit, writes, __builtin_return_address(0)});              \
+#define ATOMLAB_MOVES(Result, name, writes, unit, buffers, parameters, arguments)           \
+  ATOMLAB_STAND_IN(Result, name, parameters) {                                              \
+    return on_buffers(buffers, {[&] { return ATOMLAB_NEXT(name) arguments; }, unit, writes, \
+                                __builtin_return_address(0)});                              \
   }
 // The arguments after a buffer are numbers or pointers. They travel in registers, so passing on
 // more of them than a function has does no harm.
@@ -104,7 +104,7 @@ void* watched_dlopen(const char* file, int flags) {
   }
 #define ATOMLAB_SLEEPS(name)                                      \
   ATOMLAB_STAND_IN(int, name, (Word a, Word b, Word c, Word d)) { \
-    note_sleep();                          \
+    note_sleep();                                                 \
     return ATOMLAB_NEXT(name)(a, b, c, d);                        \
   }
 #define ATOMLAB_MASKS(name)                                                            \

@@ -100,7 +100,7 @@ TEST(Limits, AreRefusedWithTheFlagThatRaisesThem) {
     try {
       run(job, settings);
     } catch (const sim::CannotSimulate& error) {
-      return error.what();
+      return sim::with_remedy(error.refusal);
     }
     return "";
   };
