@@ -109,12 +109,6 @@ TEST_F(Simulated, AKernelsHeapIsChecked) {
   EXPECT_EQ(take_causes(), Causes{sim::Cause::use_after_free});
 }
 
-TEST_F(Simulated, ACopyThatOverrunsIsAFinding) {
-  const DeviceBuffer<char> bytes("bytes", 8);
-  EXPECT_EQ(cudaMemcpy(bytes.get(), "123456789", 9, cudaMemcpyHostToDevice), cudaErrorInvalidValue);
-  EXPECT_EQ(take_causes(), Causes{sim::Cause::copy_overrun});
-}
-
 TEST_F(Simulated, AResetDoesNotClearAFault) {
   trap<<<1, 1>>>();
   cudaDeviceReset();

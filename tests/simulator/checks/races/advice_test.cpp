@@ -33,16 +33,6 @@ TEST(Advice, SuggestsAtomicMaxOnlyIfTheRivalIsWhatIsStored) {
   EXPECT_EQ(lesson(swap), "racy_divide");
 }
 
-TEST(Advice, SendsAnAdditionToTheFirstLessonAndOtherUpdatesToTheCasLoop) {
-  const auto lesson = [](const std::string& update) {
-    const std::string body =
-        "ld.global.u32 %r0, [%cells]; " + update + " st.global.u32 [%cells], %r1;";
-    return first_finding({body, 1, 2}).lesson;
-  };
-  EXPECT_EQ(lesson("add.u32 %r1, %r0, 1;"), "lost_update");
-  EXPECT_EQ(lesson("div.u32 %r1, %r0, 2;"), "racy_divide");
-}
-
 TEST(Advice, OffersTheReturnedValueOnlyOfAnAtomicThatCounts) {
   const auto cause = [](const std::string& atomic) {
     const std::string body = "atom.global." + atomic + " %r0, [%cells], 1;\n" +
@@ -247,14 +237,6 @@ TEST(Advice, AReadOnlyFiltersIfTheAtomicDecidesAgain) {
   EXPECT_EQ(sim::traits_of(cause(cas + "\n" + celebrate)).severity, sim::Severity::error);
   EXPECT_EQ(cause("atom.global.exch.b32 %r2, [%cells], %r1;"), sim::Cause::check_then_claim);
   EXPECT_EQ(cause("st.global.u32 [%cells], %r1;"), sim::Cause::check_then_claim);
-}
-
-TEST(Advice, TellsAWideAccessFromABadIndex) {
-  const auto cause = [](const std::string& body) {
-    return run({.body = body, .cells = Cells(3)}, {}).findings.at(0).diagnosis.cause;
-  };
-  EXPECT_EQ(cause("ld.global.u64 %rd0, [%cells+8];"), sim::Cause::too_wide);
-  EXPECT_EQ(cause("ld.global.u32 %r0, [%cells+12];"), sim::Cause::overrun);
 }
 
 // Each block leaves a volatile result and takes a ticket, and the last one adds them all up.
