@@ -7,6 +7,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <regex>
+#include <set>
 
 #include "gold/operations.hpp"
 #include "harness/lesson.hpp"
@@ -39,39 +40,41 @@ Values halvings(int x, int threads) {
 
 struct Expected {
   Values fix;
-  bool races;          // so that the simulator has a finding
-  bool shows_mistake;  // as a wrong value, on the simulator
+  std::set<std::string> causes;  // of the simulator's findings
+  bool shows_mistake;            // as a wrong value, on the simulator
 };
 
 const std::map<std::string, Expected> gold_of{
-    {"lost_update", {{added(1000, 0, 1)}, true, true}},
-    {"inc_rollover", {{added(4, 1, 1)}, false, true}},
-    {"add_sub_warp", {{added(1, 0, 10)}, false, true}},
-    {"spin_wait", {{added(1000, 0, 1)}, true, true}},
+    {"lost_update", {{added(1000, 0, 1)}, {"split_addition"}, true}},
+    {"inc_rollover", {{added(4, 1, 1)}, {}, true}},
+    {"add_sub_warp", {{added(1, 0, 10)}, {}, true}},
+    {"spin_wait", {{added(1000, 0, 1)}, {"read_beside_atomic"}, true}},
     {"atomic_append",
      {{10'000, totals(
                    1, 10'000, [](int) { return 0; }, [](int i) { return i; })[0]},
-      true,
+      {"missing_barrier", "store_beside_atomic"},
       true}},
-    {"racy_divide", {halvings(16, 4), true, true}},
+    {"racy_divide", {halvings(16, 4), {"split_update"}, true}},
     {"contention",
      {totals(
           3, 1 << 18, [](int i) { return i % 3; }, [](int i) { return i % 10; }),
-      false, false}},
+      {},
+      false}},
     {"histogram",
      {totals(
           4, 10'000, [](int i) { return i % 10 / 3; }, [](int) { return 1; }),
-      true, true}},
-    {"float_sums", {{added(10, 1 << 24, 1)}, false, true}},
-    {"min_max", {{std::max({-5, -8, -3, -6, -1, -4, -7, -2})}, true, true}},
-    {"publish", {{42}, true, false}},
-    {"locks", {{added(800, 0, 1), added(800, 0, 5)}, true, false}},
-    {"barriers", {{256}, true, true}},
-    {"streams", {{added(1000, 0, 1)}, true, false}},
-    {"scatter_add", {{1}, false, false}},
-    {"hash_table", {{128}, true, true}},
-    {"scan", {{30 * 32 / 3}, false, false}},
-    {"work_queue", {{16}, true, true}}};
+      {"split_addition"},
+      true}},
+    {"float_sums", {{added(10, 1 << 24, 1)}, {}, true}},
+    {"min_max", {{std::max({-5, -8, -3, -6, -1, -4, -7, -2})}, {"check_then_store"}, true}},
+    {"publish", {{42}, {"unordered_flag"}, false}},
+    {"locks", {{added(800, 0, 1), added(800, 0, 5)}, {"unordered_lock"}, false}},
+    {"barriers", {{256}, {"missing_barrier", "unset_shared_memory"}, true}},
+    {"streams", {{added(1000, 0, 1)}, {"host_before_wait"}, false}},
+    {"scatter_add", {{1}, {}, false}},
+    {"hash_table", {{128}, {"passes_claim"}, true}},
+    {"scan", {{30 * 32 / 3}, {}, false}},
+    {"work_queue", {{16}, {"check_then_claim"}, true}}};
 
 Values numbers_after(const std::string& label, const std::string& output) {
   const std::size_t start = output.find(label);
@@ -126,11 +129,14 @@ TEST_P(Minimal, ItsFixPrintsWhatGoldSays) {
   EXPECT_EQ(numbers_after("mistake:", run.out) != expected.fix, expected.shows_mistake);
   const auto report = nlohmann::json::parse(support::read_file(folder / "report.json"));
   EXPECT_EQ(report.at("program_exit"), 0);
-  EXPECT_EQ(!report.at("findings").empty(), expected.races);
-  for (const auto& finding : report.at("findings"))
+  std::set<std::string> causes;
+  for (const auto& finding : report.at("findings")) {
+    causes.insert(finding.at("cause").get<std::string>());
     EXPECT_TRUE(std::string(finding.at("kernel")).starts_with("mistake") ||
                 finding.at("cause") == "host_before_wait")
         << finding;
+  }
+  EXPECT_EQ(causes, expected.causes);
 
   const Finished alone = run_command({"CUDA_VISIBLE_DEVICES=", folder / "a.out"});
   EXPECT_EQ(alone.exit_code, 1) << "with no GPU, it must say so";

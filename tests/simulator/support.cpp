@@ -45,6 +45,13 @@ std::vector<sim::Explained> races_in(const Job& job, const sim::Settings& settin
   return findings;
 }
 
+sim::Explained only(const std::vector<sim::Explained>& findings) {
+  if (findings.size() == 1) return findings[0];
+  std::string text = std::to_string(findings.size()) + " findings";
+  for (const sim::Explained& finding : findings) text += "\n" + finding.message;
+  throw std::runtime_error(text);
+}
+
 sim::Settings under(const std::string& schedule, std::uint64_t seed) {
   const auto parsed = sim::Schedule::parse(schedule);
   if (!parsed) throw std::invalid_argument("no such schedule: " + schedule);

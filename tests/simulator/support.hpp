@@ -7,6 +7,7 @@
 
 #include "sim/report.hpp"
 #include "sim/simulator.hpp"
+#include "support/causes.hpp"
 
 namespace atomlab::test {
 
@@ -35,6 +36,20 @@ struct Ran {
 // Throws what the simulator throws.
 Ran run(const Job& job, const sim::Settings& settings);
 std::vector<sim::Explained> races_in(const Job& job, const sim::Settings& settings = {});
+
+// Throws, with all their messages, unless there is exactly one.
+sim::Explained only(const std::vector<sim::Explained>& findings);
+
+// Empty if the action throws nothing.
+template <class Error, class Action>
+std::string message_of(Action action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
 
 // With no race checks, and few enough steps that a mistake ends soon.
 sim::Settings under(const std::string& schedule, std::uint64_t seed = 1);

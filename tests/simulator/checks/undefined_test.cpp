@@ -20,8 +20,8 @@ std::optional<Use> use_in(const std::string& rest, unsigned threads = 1) {
       {".shared .align 8 .b8 tile[64]; ld.shared.u32 %r0, [tile];\n" + rest, 1, threads, Cells(64)},
       {});
   if (ran.findings.empty()) return std::nullopt;
-  const sim::Explained& finding = ran.findings[0];
-  EXPECT_EQ(finding.diagnosis.cause, sim::Cause::unset_shared_memory);
+  const sim::Explained finding = only(ran.findings);
+  EXPECT_EQ(finding.diagnosis.cause, Cause::unset_shared_memory);
   EXPECT_EQ(finding.sites.at(0).line, 1);
   return finding.diagnosis.use;
 }
@@ -58,54 +58,48 @@ TEST(Undefined, IsCleanIfItIsDropped) {
   EXPECT_EQ(use_in("st.global.u32 [%mine], %r0; mov.u32 %r1, 1;" + keep), std::nullopt);
 }
 
-std::optional<sim::Cause> cause_in(const std::string& body) {
-  const Ran ran = run({body, 1, 40, Cells(40)}, {});
-  if (ran.findings.empty()) return std::nullopt;
-  return ran.findings[0].diagnosis.cause;
+Causes causes_of(const std::string& body, unsigned threads = 40) {
+  return causes_in(run({body, 1, threads, Cells(threads)}, {}).findings);
 }
 
 TEST(Undefined, ComesFromAThreadsOwnArray) {
   const std::string own = ".local .align 8 .b8 own[200];";
   const std::string set = "st.local.u32 [own+128], 0xA5A5A5A5;";
   const std::string add = "add.u32 %r1, %r0, 1;" + keep;
-  EXPECT_EQ(cause_in(own + set + "ld.local.u32 %r0, [own+132];" + add),
-            sim::Cause::unset_local_memory);
-  EXPECT_EQ(cause_in(own + "ld.local.u32 %r1, [own];" + keep), sim::Cause::unset_local_memory);
-  EXPECT_EQ(cause_in(own + set + "ld.local.v2.u32 {%r0, %r2}, [own+128];" + add), std::nullopt);
-  EXPECT_EQ(cause_in(own + set + "ld.local.u32 %r1, [own];" + keep), std::nullopt) << "spare room";
+  EXPECT_EQ(causes_of(own + set + "ld.local.u32 %r0, [own+132];" + add),
+            Causes{Cause::unset_local_memory});
+  EXPECT_EQ(causes_of(own + "ld.local.u32 %r1, [own];" + keep), Causes{Cause::unset_local_memory});
+  EXPECT_EQ(causes_of(own + set + "ld.local.v2.u32 {%r0, %r2}, [own+128];" + add), Causes{});
+  EXPECT_EQ(causes_of(own + set + "ld.local.u32 %r1, [own];" + keep), Causes{}) << "spare room";
 }
 
 TEST(Undefined, ComesFromARegisterThatSomePathLeavesUnset) {
   const std::string some_set =
       "setp.lt.u32 %p0, %t, 35; @%p0 mov.u32 %r0, 1; add.u32 %r1, %r0, %t;";
-  EXPECT_EQ(cause_in(some_set + keep), sim::Cause::unset_variable);
-  EXPECT_EQ(cause_in(some_set + "@%p0" + keep), std::nullopt);
+  EXPECT_EQ(causes_of(some_set + keep), Causes{Cause::unset_variable});
+  EXPECT_EQ(causes_of(some_set + "@%p0" + keep), Causes{});
 }
 
 TEST(Undefined, ComesFromAShuffleOfAnAbsentLane) {
-  const auto findings = [](const std::string& start, const std::string& mask, unsigned threads) {
-    return run({start + "shfl.sync.down.b32 %r1, %t, 1, 31, " + mask + ";" + keep, 1, threads,
-                Cells(32)},
-               {})
-        .findings;
+  const auto shuffle = [](const std::string& mask) {
+    return "shfl.sync.down.b32 %r1, %t, 1, 31, " + mask + ";" + keep;
   };
   const std::string half_leave = "setp.ge.u32 %p0, %t, 16; @%p0 ret;";
-  EXPECT_TRUE(findings("", "-1", 32).empty());
-  for (const auto& found :
-       {findings(half_leave, "-1", 32), findings(half_leave, "0xffff", 32), findings("", "-1", 20)})
-    EXPECT_EQ(found.at(0).diagnosis.cause, sim::Cause::shuffle_from_absent_lane);
+  const Causes absent{Cause::shuffle_from_absent_lane};
+  EXPECT_EQ(causes_of(shuffle("-1"), 32), Causes{});
+  EXPECT_EQ(causes_of(half_leave + shuffle("-1"), 32), absent);
+  EXPECT_EQ(causes_of(half_leave + shuffle("0xffff"), 32), absent);
+  EXPECT_EQ(causes_of(shuffle("-1"), 20), absent);
 }
+
+const std::string shared_word = ".shared .align 4 .b8 tile[4];";
 
 TEST(Undefined, ACasComparesPaddingButNoUnsetCell) {
   const std::string swap =
       "ld.shared.u32 %r0, [tile]; atom.shared.cas.b32 %r1, [tile], %r0, %t;"
       "setp.eq.u32 %p0, %r1, %r0; @%p0 bra END; END: ret;";
-  const auto has_finding = [&](const std::string& start) {
-    return !run({".shared .align 4 .b8 tile[4];" + start + swap, 1, 1, Cells(1)}, {})
-                .findings.empty();
-  };
-  EXPECT_FALSE(has_finding("st.shared.u8 [tile], 7;"));
-  EXPECT_TRUE(has_finding(""));
+  EXPECT_EQ(causes_of(shared_word + "st.shared.u8 [tile], 7;" + swap, 1), Causes{});
+  EXPECT_EQ(causes_of(shared_word + swap, 1), Causes{Cause::unset_shared_memory});
 }
 
 TEST(Undefined, ARangeHasAWrittenByteIfOneOfItsBytesIs) {
@@ -174,15 +168,9 @@ TEST(Undefined, DropsOutOfADotProductWhereItsWeightIsZero) {
 
 TEST(Undefined, AnAtomicSettlesTheBitsThatItForces) {
   const std::string each_own_bit = "shl.b32 %r2, 1, %t; red.shared.or.b32 [tile], %r2; bar.sync 0;";
-  const auto is_clean = [&](unsigned threads) {
-    return run({".shared .align 4 .b8 tile[4];" + each_own_bit + "ld.shared.u32 %r1, [tile];" +
-                    keep,
-                1, threads, Cells(32)},
-               {})
-        .findings.empty();
-  };
-  EXPECT_TRUE(is_clean(32));
-  EXPECT_FALSE(is_clean(31));
+  const std::string body = shared_word + each_own_bit + "ld.shared.u32 %r1, [tile];" + keep;
+  EXPECT_EQ(causes_of(body, 32), Causes{});
+  EXPECT_EQ(causes_of(body, 31), Causes{Cause::unset_shared_memory});
 }
 
 std::string random_arithmetic(unsigned seed) {
@@ -195,55 +183,31 @@ std::string random_arithmetic(unsigned seed) {
   };
   std::string text =
       "ld.global.u32 %r0, [%cells+4]; mov.u32 %r1, 77; mov.u32 %r2, 0; mov.u32 %r3, 0xf0f0;\n";
+  // Unlike a sum of strings, a list makes its random picks from left to right.
+  const auto emit = [&](std::initializer_list<std::string> parts) {
+    for (const std::string& part : parts) text += part;
+  };
   for (unsigned n = 2 + random() % 6; n > 0; --n) {
     const std::string to = pick({" %r0, ", " %r1, ", " %r2, ", " %r3, "});
     const std::string a = value(), b = value(), shift = pick({"4", "8", "16", "24"});
     switch (random() % 7) {
-      case 0:
-        text.append(pick({"shl.b32", "shr.u32", "shr.s32"}))
-            .append(to)
-            .append(a)
-            .append(", ")
-            .append(shift);
-        break;
+      case 0: emit({pick({"shl.b32", "shr.u32", "shr.s32"}), to, a, ", ", shift}); break;
       case 1:
-        text.append(pick({"cvt.u32.u8", "cvt.s32.s16", "not.b32", "brev.b32", "popc.b32"}))
-            .append(to)
-            .append(a);
+        emit({pick({"cvt.u32.u8", "cvt.s32.s16", "not.b32", "brev.b32", "popc.b32"}), to, a});
         break;
-      case 2:
-        text.append("prmt.b32")
-            .append(to)
-            .append(a)
-            .append(", ")
-            .append(b)
-            .append(pick({", 0x5410", ", 0x7777"}));
-        break;
+      case 2: emit({"prmt.b32", to, a, ", ", b, pick({", 0x5410", ", 0x7777"})}); break;
       case 3:
-        text.append(pick({"setp.lt.u32", "setp.ge.s32", "setp.eq.u32"}))
-            .append(" %p0, ")
-            .append(a)
-            .append(pick({", 100", ", 256", ", %r3"}))
-            .append("; selp.b32")
-            .append(to)
-            .append(b)
-            .append(", 1, %p0");
+        emit({pick({"setp.lt.u32", "setp.ge.s32", "setp.eq.u32"}), " %p0, ", a,
+              pick({", 100", ", 256", ", %r3"}), "; selp.b32", to, b, ", 1, %p0"});
         break;
       case 4:
-        text.append(pick({"dp4a.u32.u32", "dp4a.s32.s32", "dp2a.lo.u32.s32", "dp2a.hi.s32.u32"}))
-            .append(to)
-            .append(a)
-            .append(", ")
-            .append(b)
-            .append(pick({", 0", ", %r1"}));
+        emit({pick({"dp4a.u32.u32", "dp4a.s32.s32", "dp2a.lo.u32.s32", "dp2a.hi.s32.u32"}), to, a,
+              ", ", b, pick({", 0", ", %r1"})});
         break;
       default:
-        text.append(pick({"and.b32", "and.b32", "or.b32", "xor.b32", "add.u32", "sub.u32",
-                          "mul.lo.u32", "mul.hi.s32", "min.u32", "add.f16x2"}))
-            .append(to)
-            .append(a)
-            .append(", ")
-            .append(b);
+        emit({pick({"and.b32", "and.b32", "or.b32", "xor.b32", "add.u32", "sub.u32", "mul.lo.u32",
+                    "mul.hi.s32", "min.u32", "add.f16x2"}),
+              to, a, ", ", b});
     }
     text += ";\n";
   }

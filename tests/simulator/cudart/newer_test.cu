@@ -18,8 +18,6 @@ namespace atomlab::test {
 namespace {
 
 namespace cg = cooperative_groups;
-using sim::Cause;
-
 class Newer : public testing::Test {
  protected:
   void SetUp() override {
@@ -129,17 +127,19 @@ TEST_F(Simulated, EachMissingWaitIsFound) {
     kernel<<<grid, threads>>>(DeviceBuffer<int>("cells", 256).get());
     return take_causes();
   };
+  const Causes too_early{Cause::copy_not_awaited, Cause::unset_shared_memory};
   EXPECT_EQ(causes_of(two_stages<nothing>, 1, 64), Causes{});
-  EXPECT_TRUE(causes_of(two_stages<first_wait>, 1, 64).contains(Cause::copy_not_awaited));
-  EXPECT_TRUE(causes_of(two_stages<second_wait>, 1, 64).contains(Cause::copy_not_awaited));
+  EXPECT_EQ(causes_of(two_stages<first_wait>, 1, 64), too_early);
+  EXPECT_EQ(causes_of(two_stages<second_wait>, 1, 64), too_early);
   EXPECT_EQ(causes_of(rotate<nothing>, 1, 64), Causes{});
-  EXPECT_NE(causes_of(rotate<second_wait>, 1, 64), Causes{});
+  EXPECT_EQ(causes_of(rotate<second_wait>, 1, 64), Causes{Cause::unordered_flag});
   EXPECT_EQ(causes_of(copy_in_bulk<nothing>, 1, 64), Causes{});
-  EXPECT_TRUE(causes_of(copy_in_bulk<first_wait>, 1, 64).contains(Cause::copy_not_awaited));
+  EXPECT_EQ(causes_of(copy_in_bulk<first_wait>, 1, 64), too_early);
   EXPECT_EQ(causes_of(read_next_block<nothing>, dim3(4, 2), 32), Causes{});
-  EXPECT_NE(causes_of(read_next_block<first_wait>, dim3(4, 2), 32), Causes{});
-  EXPECT_TRUE(
-      causes_of(read_next_block<second_wait>, dim3(4, 2), 32).contains(Cause::owner_has_exited));
+  EXPECT_EQ(causes_of(read_next_block<first_wait>, dim3(4, 2), 32),
+            (Causes{Cause::missing_barrier, Cause::unset_shared_memory}));
+  EXPECT_EQ(causes_of(read_next_block<second_wait>, dim3(4, 2), 32),
+            Causes{Cause::owner_has_exited});
   EXPECT_EQ(causes_of(add_in_cluster, 2, 32), Causes{});
   EXPECT_EQ(causes_of(add_in_cluster, 4, 32), Causes{Cause::block_scope_across_blocks});
 }

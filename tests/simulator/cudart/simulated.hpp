@@ -4,13 +4,10 @@
 #include <cuda_runtime.h>
 #include <gtest/gtest.h>
 
-#include <set>
-
 #include "sim/simulator.hpp"
+#include "support/causes.hpp"
 
 namespace atomlab::test {
-
-using Causes = std::set<sim::Cause>;
 
 class Simulated : public testing::Test {
  protected:
@@ -25,9 +22,7 @@ class Simulated : public testing::Test {
   // Of the findings since the last call.
   static Causes take_causes() {
     cudaDeviceSynchronize();
-    Causes causes;
-    for (const sim::Finding& finding : sim::current_record().findings)
-      causes.insert(finding.diagnosis.cause);
+    Causes causes = causes_in(sim::current_record().findings);
     sim::begin_record({});
     return causes;
   }

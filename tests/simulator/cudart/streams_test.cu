@@ -15,8 +15,6 @@
 namespace atomlab::test {
 namespace {
 
-using sim::Cause;
-
 __global__ void set(int* cell) { *cell = 1; }
 __global__ void add(int* cell) { atomicAdd(cell, 1); }
 __global__ void copy(const int* from, int* to) { *to = *from; }

@@ -22,8 +22,7 @@ class Waiting : public testing::TestWithParam<const char*> {
   }
 
   static void expect_hang(const Ran& ran, const std::string& message, int line) {
-    ASSERT_FALSE(ran.findings.empty());
-    const sim::Explained& finding = ran.findings[0];
+    const sim::Explained finding = only(ran.findings);
     EXPECT_EQ(finding.diagnosis.kind(), sim::FindingKind::hang);
     EXPECT_CONTAINS(finding.message, message);
     EXPECT_EQ(finding.sites.at(0).line, line);
@@ -77,10 +76,7 @@ TEST_P(Waiting, ACountThatChangesWhatIsPolledIsNoHang) {
     COUNT: add.u32 %r1, %r1, 1;
     POLL: ld.relaxed.gpu.u32 %r0, [%rd0]; setp.eq.u32 %p0, %r0, 0; @%p0 bra L;
     st.global.u32 [%cells], %r1;)";
-  const Ran ran = run({.body = body, .cells = {0, 1}});
-  EXPECT_LT(ran.end, sim::KernelEnd::stuck);
-  EXPECT_TRUE(ran.findings.empty());
-  EXPECT_EQ(ran.cells, (Cells{100, 1}));
+  EXPECT_EQ(cells_after_clean({.body = body, .cells = {0, 1}}), (Cells{100, 1}));
 }
 
 TEST_P(Waiting, NamesTheValueThatWouldEndTheLoop) {
@@ -236,7 +232,7 @@ TEST_P(Waiting, ABarrierAcrossMoreBlocksThanFitIsStuck) {
     L: ld.relaxed.gpu.u32 %r0, [%cells]; setp.lt.u32 %p0, %r0, %nctaid.x; @%p0 bra L;)",
                        1000, 1});
   EXPECT_EQ(ran.end, sim::KernelEnd::stuck);
-  EXPECT_CONTAINS(ran.findings.at(0).why, "blocks have not started");
+  EXPECT_CONTAINS(only(ran.findings).why, "blocks have not started");
 }
 
 const std::string probe_every_cell = R"(mov.u32 %r1, %t;

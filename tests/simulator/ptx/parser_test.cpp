@@ -7,16 +7,6 @@
 namespace atomlab::test {
 namespace {
 
-template <class Error, class Action>
-std::string message_of(Action action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "nothing was thrown";
-}
-
 std::string parse_error(const std::string& text) {
   return message_of<sim::PtxError>([&] { sim::parse_ptx(text); });
 }

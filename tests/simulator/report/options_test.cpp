@@ -7,6 +7,7 @@
 #include "report/choices.hpp"
 #include "sim/options.hpp"
 #include "sim/report.hpp"
+#include "simulator/support.hpp"
 
 namespace atomlab::test {
 namespace {
@@ -41,13 +42,8 @@ TEST_F(Options, NamingOneRunTurnsRerunsOff) {
 }
 
 TEST_F(Options, ABadValueIsBlamedOnItsSource) {
-  const auto error_with = [](const std::map<std::string, std::string>& flags) -> std::string {
-    try {
-      settings_from(flags);
-    } catch (const std::invalid_argument& error) {
-      return error.what();
-    }
-    return "";
+  const auto error_with = [](const std::map<std::string, std::string>& flags) {
+    return message_of<std::invalid_argument>([&] { settings_from(flags); });
   };
   for (const auto& [name, value, help] : sim::options_for(sim::Subject::program)) {
     if (value.empty() || name == "html") continue;

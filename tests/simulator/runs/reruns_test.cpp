@@ -22,7 +22,7 @@ TEST(Reruns, FindWhatTheFirstRunHidesAndLeaveNoOtherMark) {
   const Ran once = run(one_path_unfenced, {});
   const Ran again = run(one_path_unfenced, with_reruns);
   EXPECT_TRUE(once.findings.empty());
-  EXPECT_EQ(again.findings.at(0).flags, "--schedule reversed --seed 1 --memory weak");
+  EXPECT_EQ(only(again.findings).flags, "--schedule reversed --seed 1 --memory weak");
   EXPECT_EQ(again.record.reruns.runs, 32U);
   EXPECT_EQ(again.cells, (Cells{0, 12}));
   EXPECT_EQ(again.record.counts.accesses, once.record.counts.accesses);
@@ -30,14 +30,14 @@ TEST(Reruns, FindWhatTheFirstRunHidesAndLeaveNoOtherMark) {
 
 TEST(Reruns, DoNotAddToTheCountOfAKnownFinding) {
   const Job racy{"st.global.u32 [%cells], %t;", 2, 2};
-  const sim::Explained finding = run(racy, with_reruns).findings.at(0);
-  EXPECT_EQ(finding.count, run(racy, {}).findings.at(0).count);
+  const sim::Explained finding = only(run(racy, with_reruns).findings);
+  EXPECT_EQ(finding.count, only(run(racy, {}).findings).count);
   EXPECT_FALSE(finding.replay);
 }
 
 TEST(Reruns, CanBeRunByTheirNumber) {
   const Ran ran = run(one_path_unfenced, {.launch = 1, .rerun = 1});
-  EXPECT_EQ(ran.findings.at(0).flags, "--launch 1 --rerun 1");
+  EXPECT_EQ(only(ran.findings).flags, "--launch 1 --rerun 1");
   EXPECT_NE(ran.cells[1], 12U);
 }
 
@@ -63,7 +63,7 @@ TEST(Reruns, LetABlockStandStillForLong) {
     WAIT: ld.acquire.gpu.u32 %r0, [%cells]; setp.eq.u32 %p0, %r0, 0; @%p0 bra WAIT;)",
       2, 1};
   EXPECT_TRUE(run(job, {}).findings.empty());
-  const sim::Explained finding = run(job, with_reruns).findings.at(0);
+  const sim::Explained finding = only(run(job, with_reruns).findings);
   EXPECT_EQ(finding.diagnosis.kind(), sim::FindingKind::hang);
   EXPECT_CONTAINS(finding.flags, "--schedule priority");
   EXPECT_EQ(run(job, {.schedule = finding.replay.value_or(sim::Replay{}).schedule}).end,
@@ -71,13 +71,11 @@ TEST(Reruns, LetABlockStandStillForLong) {
 }
 
 TEST(Exploring, ChecksTheSchedulesThatItSearches) {
-  const sim::Explained finding = run(one_path_unfenced, {.explore = true}).findings.at(0);
+  const sim::Explained finding = only(run(one_path_unfenced, {.explore = true}).findings);
   EXPECT_EQ(finding.diagnosis.cause, sim::Cause::unordered_lock);
   ASSERT_TRUE(finding.replay);
-  EXPECT_EQ(run(one_path_unfenced, {.schedule = finding.replay.value_or(sim::Replay{}).schedule})
-                .findings.at(0)
-                .message,
-            finding.message);
+  const sim::Schedule replay = finding.replay.value_or(sim::Replay{}).schedule;
+  EXPECT_EQ(only(run(one_path_unfenced, {.schedule = replay}).findings).message, finding.message);
 }
 
 // No barrier parts the test of the flag from its reset, so thread 1 can leave a round too soon.

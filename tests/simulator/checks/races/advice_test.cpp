@@ -2,21 +2,19 @@
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
-
 #include "simulator/support.hpp"
 #include "support/command.hpp"
 
 namespace atomlab::test {
 namespace {
 
-sim::Explained first_finding(const Job& job) { return races_in(job).at(0); }
+sim::Explained only_race(const Job& job) { return only(races_in(job)); }
 
 TEST(Advice, NamesABarrierThatOrdersEveryRacingPair) {
   const std::string shift = "ld.global.u32 %r0, [%mine+4]; st.global.u32 [%mine], %t;";
-  EXPECT_CONTAINS(first_finding({shift, 1, 32, Cells(33)}).fix, "Put __syncwarp() or");
-  EXPECT_CONTAINS(first_finding({shift, 1, 64, Cells(65)}).fix, "Put __syncthreads()");
-  const sim::Explained across_blocks = first_finding({shift, 2, 64, Cells(129)});
+  EXPECT_CONTAINS(only_race({shift, 1, 32, Cells(33)}).fix, "Put __syncwarp() or");
+  EXPECT_CONTAINS(only_race({shift, 1, 64, Cells(65)}).fix, "Put __syncthreads()");
+  const sim::Explained across_blocks = only_race({shift, 2, 64, Cells(129)});
   EXPECT_CONTAINS(across_blocks.why, "different blocks");
   EXPECT_CONTAINS(across_blocks.fix, "Put a kernel boundary");
 }
@@ -25,7 +23,7 @@ TEST(Advice, SuggestsAtomicMaxOnlyIfTheRivalIsWhatIsStored) {
   const auto lesson = [](const std::string& if_less) {
     const std::string test =
         "add.u32 %r1, %t, 1; ld.global.u32 %r0, [%cells]; setp.lt.u32 %p0, %r0, %r1;";
-    return first_finding({test + if_less, 1, 2}).lesson;
+    return only_race({test + if_less, 1, 2}).lesson;
   };
   EXPECT_EQ(lesson("@%p0 st.global.u32 [%cells], %r1;"), "min_max");
   EXPECT_EQ(lesson("@%p0 st.global.u32 [%cells], %t;"), "racy_divide");
@@ -37,10 +35,10 @@ TEST(Advice, OffersTheReturnedValueOnlyOfAnAtomicThatCounts) {
   const auto cause = [](const std::string& atomic) {
     const std::string body = "atom.global." + atomic + " %r0, [%cells], 1;\n" +
                              "ld.global.u32 %r1, [%cells]; st.global.u32 [%mine+4], %r1;";
-    return first_finding({body, 1, 2}).diagnosis.cause;
+    return only_race({body, 1, 2}).diagnosis.cause;
   };
-  EXPECT_EQ(cause("add.u32"), sim::Cause::read_back_atomic);
-  EXPECT_EQ(cause("exch.b32"), sim::Cause::read_beside_atomic);
+  EXPECT_EQ(cause("add.u32"), Cause::read_back_atomic);
+  EXPECT_EQ(cause("exch.b32"), Cause::read_beside_atomic);
 }
 
 TEST(Advice, OffersCasForAClaimThatIsMadeOfTwoAtomics) {
@@ -48,7 +46,7 @@ TEST(Advice, OffersCasForAClaimThatIsMadeOfTwoAtomics) {
       "atom.global.add.u32 %r0, [%cells], 0; setp.ne.u32 %p0, %r0, 0; @%p0 bra END;\n"
       "atom.global.exch.b32 %r1, [%cells], 1; membar.gl;\n"
       "st.global.u32 [%cells+4], %t; END:";
-  EXPECT_EQ(first_finding({body, 1, 2}).diagnosis.cause, sim::Cause::check_then_claim);
+  EXPECT_EQ(only_race({body, 1, 2}).diagnosis.cause, Cause::check_then_claim);
 }
 
 TEST(Advice, AFilterThatReadsAStaleValueIsStillAWarning) {
@@ -56,9 +54,9 @@ TEST(Advice, AFilterThatReadsAStaleValueIsStillAWarning) {
       "sub.u32 %r1, 0, %t; ld.global.s32 %r0, [%cells]; setp.lt.s32 %p0, %r1, %r0;\n"
       "@%p0 atom.global.min.s32 %r2, [%cells], %r1;";
   for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-    for (const sim::Explained& finding :
-         races_in({body, 4, 1}, {.schedule = {sim::Schedule::random, seed, true}}))
-      EXPECT_EQ(finding.diagnosis.cause, sim::Cause::plain_filter) << seed;
+    EXPECT_EQ(causes_in(races_in({body, 4, 1}, {.schedule = {sim::Schedule::random, seed, true}})),
+              Causes{Cause::plain_filter})
+        << seed;
   }
 }
 
@@ -78,28 +76,24 @@ TEST(Advice, KnowsACasLoopThatWasUnrolled) {
       "add.u32 %r3, %r0, 1; atom.global.cas.b32 %r1, [%cells], %r0, %r3; "
       "setp.eq.u32 %p0, %r1, %r0; @%p0 ret; add.u32 %r4, %r1, 1; "
       "atom.global.cas.b32 %r2, [%cells], %r1, %r4;";
-  EXPECT_FALSE(first_finding({"ld.global.u32 %r0, [%cells];\n" + attempt, 1, 2}).is_error());
+  EXPECT_FALSE(only_race({"ld.global.u32 %r0, [%cells];\n" + attempt, 1, 2}).is_error());
 }
 
 TEST(Advice, SendsAnExchangeOfAComputedValueToTheCasLoop) {
   const std::string body =
       "ld.global.u32 %r0, [%cells]; mad.lo.u32 %r0, %r0, 3, 1; atom.global.exch.b32 %r1, [%cells], "
       "%r0;";
-  EXPECT_CONTAINS(first_finding({body, 1, 2}).fix, "CAS loop");
+  EXPECT_CONTAINS(only_race({body, 1, 2}).fix, "CAS loop");
 }
 
 TEST(Advice, DoesNotTakeFollowingLinksForWaiting) {
   const std::string body = R"(mov.u32 %r0, 0; st.global.u32 [%mine], %t;
     L: mad.wide.u32 %rd0, %r0, 4, %cells; ld.global.u32 %r0, [%rd0];
     setp.ne.u32 %p0, %r0, 0; @%p0 bra L;)";
-  EXPECT_EQ(first_finding({body, 1, 2}).lesson, "racy_divide");
+  EXPECT_EQ(only_race({body, 1, 2}).lesson, "racy_divide");
 }
 
-bool is_an_error(const std::string& body) {
-  const std::vector<sim::Explained> findings = races_in({body, 2, 1});
-  EXPECT_FALSE(findings.empty()) << body;
-  return std::ranges::any_of(findings, &sim::Explained::is_error);
-}
+Causes volatile_races(const std::string& body) { return causes_in(races_in({body, 2, 1})); }
 
 const std::string load = "ld.volatile.global.u32 %r0, [%cells]; add.u32 %r1, %t, 1;\n";
 const std::string store = " st.volatile.global.u32 [%cells], %r1;\n";
@@ -107,24 +101,29 @@ const std::string increment = load + "add.u32 %r1, %r0, 1;" + store;
 const std::string wait_for_zero = "L: " + load + "setp.ne.u32 %p0, %r0, 0; @%p0 bra L;\n";
 
 TEST(Volatile, IsAnErrorIfAWriteCanBeLost) {
-  EXPECT_TRUE(is_an_error(increment));
-  EXPECT_TRUE(is_an_error(load + "setp.lt.u32 %p0, %r0, %r1; @%p0" + store));
-  EXPECT_TRUE(is_an_error(wait_for_zero + store + "st.volatile.global.u32 [%cells], 0;"));
+  const Causes can_lose{Cause::volatile_update, Cause::volatile_for_atomic};
+  EXPECT_EQ(volatile_races(increment), Causes{Cause::split_addition});
+  EXPECT_EQ(volatile_races(load + "setp.lt.u32 %p0, %r0, %r1; @%p0" + store),
+            Causes{Cause::volatile_update});
+  EXPECT_EQ(volatile_races(wait_for_zero + store + "st.volatile.global.u32 [%cells], 0;"),
+            can_lose);
   const std::string others_add =
       "setp.ne.u32 %p0, %t, 0; @%p0 red.global.add.u32 [%cells], 1; @%p0 ret;\n";
-  EXPECT_TRUE(is_an_error(others_add + load + store));
+  EXPECT_EQ(volatile_races(others_add + load + store), can_lose);
 }
 
 TEST(Volatile, IsAWarningIfItOnlyStandsInForLoadsAndStores) {
+  const Causes stands_in{Cause::volatile_for_atomic};
   const std::string others_watch =
       "setp.ne.u32 %p0, %t, 0; @!%p0 bra ON; ld.volatile.global.u32 %r2, [%cells];"
       "setp.eq.u32 %p1, %r2, 9; @%p1 trap; ret; ON:\n";
-  EXPECT_FALSE(is_an_error(others_watch + increment));
-  EXPECT_FALSE(is_an_error(load + "setp.eq.u32 %p0, %r0, 0; @%p0" + store));
+  EXPECT_EQ(volatile_races(others_watch + increment), stands_in);
+  EXPECT_EQ(volatile_races(load + "setp.eq.u32 %p0, %r0, 0; @%p0" + store), stands_in);
   const std::string take_lock =
       "atom.global.cas.b32 %r2, [%cells], 0, 1; setp.ne.u32 %p0, %r2, 0; @%p0 bra L;\n";
-  EXPECT_FALSE(
-      is_an_error(wait_for_zero + take_lock + "membar.gl; st.volatile.global.u32 [%cells], 0;"));
+  EXPECT_EQ(
+      volatile_races(wait_for_zero + take_lock + "membar.gl; st.volatile.global.u32 [%cells], 0;"),
+      stands_in);
 }
 
 // Block 0 hands cell 0 to block 1, through a flag in cell 1.
@@ -143,10 +142,10 @@ TEST(Advice, SaysWhichEndOfALinkLacksWhat) {
   for (const auto& [before, writer] : fences) {
     for (const auto& [after, reader] : fences) {
       if (writer == nothing && reader == nothing) continue;
-      const sim::Link link = first_finding(hand_over("", before, after)).link.value_or(sim::Link{});
+      const sim::Link link = only_race(hand_over("", before, after)).link.value_or(sim::Link{});
       EXPECT_EQ(std::tuple(link.signal.line, link.writer, link.wait.line, link.reader),
                 std::tuple(2, writer, 3, reader));
-      EXPECT_EQ(first_finding(hand_over(".volatile", before, after)).is_error(),
+      EXPECT_EQ(only_race(hand_over(".volatile", before, after)).is_error(),
                 writer != nothing || reader != order);
     }
   }
@@ -154,11 +153,10 @@ TEST(Advice, SaysWhichEndOfALinkLacksWhat) {
 
 TEST(Advice, KeepsTheOrderThatAnAtomicAlreadyHas) {
   const auto ticket = [](const std::string& order) {
-    return first_finding(
-        {"st.global.u32 [%mine], 7;\natom." + order +
-             ".gpu.global.add.u32 %r0, [%cells+8], 1; setp.eq.u32 %p0, %r0, 0;"
-             "@%p0 ret;\nld.global.u32 %r1, [%cells]; st.global.u32 [%cells+12], %r1;",
-         2, 1});
+    return only_race({"st.global.u32 [%mine], 7;\natom." + order +
+                          ".gpu.global.add.u32 %r0, [%cells+8], 1; setp.eq.u32 %p0, %r0, 0;"
+                          "@%p0 ret;\nld.global.u32 %r1, [%cells]; st.global.u32 [%cells+12], %r1;",
+                      2, 1});
   };
   EXPECT_CONTAINS(ticket("release").why, "does not acquire: it only releases");
   EXPECT_CONTAINS(ticket("acquire").why, "does not release: it only acquires");
@@ -167,9 +165,9 @@ TEST(Advice, KeepsTheOrderThatAnAtomicAlreadyHas) {
 }
 
 TEST(Volatile, IsAnErrorOnDataThatNothingHandsOver) {
-  EXPECT_TRUE(
-      is_an_error("st.volatile.global.u32 [%mine], %t;\n"
-                  "ld.volatile.global.u32 %r0, [%cells]; st.global.u32 [%mine+8], %r0;"));
+  EXPECT_EQ(volatile_races("st.volatile.global.u32 [%mine], %t;\n"
+                           "ld.volatile.global.u32 %r0, [%cells]; st.global.u32 [%mine+8], %r0;"),
+            Causes{Cause::missing_barrier});
 }
 
 TEST(Volatile, IsAnErrorForAStoreThatSkipsTheLock) {
@@ -177,7 +175,7 @@ TEST(Volatile, IsAnErrorForAStoreThatSkipsTheLock) {
     L: atom.global.cas.b32 %r0, [%cells+4], 0, 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra L; membar.gl;
     st.volatile.global.u32 [%cells], 1; membar.gl; atom.global.exch.b32 %r0, [%cells+4], 0; ret;
     SKIP: st.volatile.global.u32 [%cells], 2;)";
-  EXPECT_EQ(first_finding({body, 2, 1}).diagnosis.cause, sim::Cause::skips_lock);
+  EXPECT_EQ(only_race({body, 2, 1}).diagnosis.cause, Cause::skips_lock);
 }
 
 TEST(Advice, TellsALostClaimFromASkippedLock) {
@@ -195,22 +193,22 @@ TEST(Advice, TellsALostClaimFromASkippedLock) {
     for (std::uint64_t seed = 1; seed <= 10; ++seed) {
       for (const unsigned blocks : {1, 2}) {
         const Job job{body, blocks, 2 / blocks};
-        EXPECT_EQ(races_in(job, {.schedule = {sim::Schedule::random, seed}}).at(0).diagnosis.cause,
-                  sim::Cause::passes_claim)
+        EXPECT_EQ(causes_in(races_in(job, {.schedule = {sim::Schedule::random, seed}})),
+                  Causes{Cause::passes_claim})
             << body << seed;
       }
     }
   }
   const std::string never_looks =
       "setp.ne.u32 %p1, %t, 0; @%p1 bra L;" + claim + fill + "ret; L:\n" + read;
-  EXPECT_EQ(first_finding({never_looks, 2, 1}).diagnosis.cause, sim::Cause::skips_lock);
+  EXPECT_EQ(only_race({never_looks, 2, 1}).diagnosis.cause, Cause::skips_lock);
 }
 
 TEST(Advice, BlamesTheIndexIfOneStoreMeetsItselfEvenAfterAWait) {
   const std::string wait =
       "L: ld.relaxed.gpu.u32 %r0, [%cells+4]; setp.ne.u32 %p0, %r0, 0; @%p0 bra L;";
   for (const std::string& before : {std::string(), wait}) {
-    const sim::Explained finding = first_finding({before + "\nst.global.u32 [%cells], %t;", 1, 2});
+    const sim::Explained finding = only_race({before + "\nst.global.u32 [%cells], %t;", 1, 2});
     EXPECT_CONTAINS(finding.fix, "Check the index");
     EXPECT_LACKS(finding.why, "atomic");
   }
@@ -220,23 +218,24 @@ TEST(Advice, KnowsOneAddressUnderTwoRegisters) {
   const std::string body =
       "ld.global.u32 %r0, [%cells+4]; add.u32 %r0, %r0, 1;\nadd.u64 %rd0, %cells, 4; st.global.u32 "
       "[%rd0], %r0;";
-  EXPECT_EQ(first_finding({body, 1, 2}).diagnosis.cause, sim::Cause::split_addition);
+  EXPECT_EQ(only_race({body, 1, 2}).diagnosis.cause, Cause::split_addition);
 }
 
 TEST(Advice, AReadOnlyFiltersIfTheAtomicDecidesAgain) {
-  const auto cause = [](const std::string& write) {
+  const auto causes = [](const std::string& write) {
     const std::string body =
         "add.u32 %r1, %t, 1; ld.global.u32 %r0, [%cells]; setp.ne.u32 %p0, %r0, 0; @%p0 ret;\n" +
         write;
-    return first_finding({body, 1, 2}).diagnosis.cause;
+    return causes_in(races_in({body, 1, 2}));
   };
   const std::string cas = "atom.global.cas.b32 %r2, [%cells], 0, %r1;";
   const std::string celebrate = " st.global.u32 [%mine+4], 1;";
-  EXPECT_EQ(cause("red.global.max.u32 [%cells], %r1;"), sim::Cause::plain_filter);
-  EXPECT_EQ(cause(cas + "setp.eq.u32 %p1, %r2, 0; @%p1" + celebrate), sim::Cause::plain_filter);
-  EXPECT_EQ(sim::traits_of(cause(cas + "\n" + celebrate)).severity, sim::Severity::error);
-  EXPECT_EQ(cause("atom.global.exch.b32 %r2, [%cells], %r1;"), sim::Cause::check_then_claim);
-  EXPECT_EQ(cause("st.global.u32 [%cells], %r1;"), sim::Cause::check_then_claim);
+  const Causes filters{Cause::plain_filter}, claims{Cause::check_then_claim};
+  EXPECT_EQ(causes("red.global.max.u32 [%cells], %r1;"), filters);
+  EXPECT_EQ(causes(cas + "setp.eq.u32 %p1, %r2, 0; @%p1" + celebrate), filters);
+  EXPECT_EQ(causes(cas + "\n" + celebrate), Causes{Cause::read_back_atomic});
+  EXPECT_EQ(causes("atom.global.exch.b32 %r2, [%cells], %r1;"), claims);
+  EXPECT_EQ(causes("st.global.u32 [%cells], %r1;"), claims);
 }
 
 // Each block leaves a volatile result and takes a ticket, and the last one adds them all up.
@@ -248,7 +247,7 @@ sim::Severity severity_of_last_block(unsigned blocks, const std::string& writers
     L: mad.wide.u32 %rd0, %r2, 4, %cells; ld.volatile.global.u32 %r3, [%rd0+8];)" +
                            use + R"(
     add.u32 %r2, %r2, 1; setp.lt.u32 %p0, %r2, 1; @%p0 bra L; st.global.u32 [%cells+4], %r4;)";
-  return races_in({body, blocks, 1, Cells(blocks + 2)}).at(0).diagnosis.severity();
+  return only_race({body, blocks, 1, Cells(blocks + 2)}).diagnosis.severity();
 }
 
 TEST(Severity, IsTheSameWhenTheWriteLiesTooFarBackToTrace) {

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <cstring>
-#include <set>
 
 #include "runs/simulator.hpp"
 #include "simulator/support.hpp"
@@ -12,70 +11,72 @@
 namespace atomlab::test {
 namespace {
 
+const Causes clean, racy{Cause::missing_barrier};
+
 const std::string write_data = "st.global.u32 [%cells], 7;\n";
 const std::string read_data = "\nld.global.u32 %r5, [%cells]; st.global.u32 [%cells+8], %r5;";
 
 // In lockstep, block 0 runs to its end first.
-bool races(const std::string& writer, const std::string& reader, unsigned threads = 1) {
+Causes races(const std::string& writer, const std::string& reader, unsigned threads = 1) {
   const std::string body =
       "mov.u32 %r8, %tid.x; setp.eq.u32 %p1, %r8, 0; setp.ne.u32 %p0, %ctaid.x, 0; @%p0 bra "
       "READ;\n" +
       writer + "\nret; READ:\n" + reader;
-  return !races_in({body, 2, threads}).empty();
-}
-
-sim::Settings checked(const std::string& schedule) {
-  sim::Settings settings = under(schedule);
-  settings.check = true;
-  return settings;
+  return causes_in(races_in({body, 2, threads}));
 }
 
 const std::string acquire = "ld.acquire.gpu.u32 %r0, [%cells+4];";
 const std::string release = "st.release.gpu.u32 [%cells+4], 1;";
 
 TEST(Ordering, AFailedCasReleasesNothingAndWritesNothing) {
-  EXPECT_FALSE(
-      races(write_data + "atom.release.gpu.cas.b32 %r0, [%cells+4], 0, 1;", acquire + read_data));
-  EXPECT_TRUE(
-      races(write_data + "atom.release.gpu.cas.b32 %r0, [%cells+4], 5, 1;", acquire + read_data));
-  EXPECT_FALSE(races("atom.global.cas.b32 %r0, [%cells], 5, 1;", read_data));
-  EXPECT_TRUE(races("atom.global.cas.b32 %r0, [%cells], 0, 0;", read_data));
-  EXPECT_TRUE(races("atom.global.cas.b32 %r0, [%cells], 5, 1;", write_data));
+  EXPECT_EQ(
+      races(write_data + "atom.release.gpu.cas.b32 %r0, [%cells+4], 0, 1;", acquire + read_data),
+      clean);
+  EXPECT_EQ(
+      races(write_data + "atom.release.gpu.cas.b32 %r0, [%cells+4], 5, 1;", acquire + read_data),
+      racy);
+  EXPECT_EQ(races("atom.global.cas.b32 %r0, [%cells], 5, 1;", read_data), clean);
+  EXPECT_EQ(races("atom.global.cas.b32 %r0, [%cells], 0, 0;", read_data),
+            Causes{Cause::read_beside_atomic});
+  EXPECT_EQ(races("atom.global.cas.b32 %r0, [%cells], 5, 1;", write_data),
+            Causes{Cause::store_beside_atomic});
 }
 
 TEST(Ordering, AReleaseServesItsThreadsLaterWritesOfThatCell) {
-  EXPECT_FALSE(
-      races(write_data + release + "st.relaxed.gpu.u32 [%cells+4], 2;", acquire + read_data));
-  EXPECT_TRUE(
-      races(release + write_data + "st.relaxed.gpu.u32 [%cells+4], 2;", acquire + read_data));
-  EXPECT_TRUE(
+  EXPECT_EQ(races(write_data + release + "st.relaxed.gpu.u32 [%cells+4], 2;", acquire + read_data),
+            clean);
+  EXPECT_EQ(races(release + write_data + "st.relaxed.gpu.u32 [%cells+4], 2;", acquire + read_data),
+            racy);
+  EXPECT_EQ(
       races(write_data + "st.release.gpu.u32 [%cells+12], 1; st.relaxed.gpu.u32 [%cells+4], 2;",
-            acquire + read_data));
+            acquire + read_data),
+      racy);
 }
 
 TEST(Ordering, AnAcquireServesItsThreadsEarlierReadsOfThatCell) {
   const std::string read_and_overwrite =
       "ld.relaxed.gpu.u32 %r0, [%cells+4]; st.relaxed.gpu.u32 [%cells+4], 0;";
-  EXPECT_FALSE(races(write_data + release, read_and_overwrite + acquire + read_data));
-  EXPECT_TRUE(races(write_data + release,
-                    read_and_overwrite + "ld.acquire.gpu.u32 %r0, [%cells+12];" + read_data));
+  EXPECT_EQ(races(write_data + release, read_and_overwrite + acquire + read_data), clean);
+  EXPECT_EQ(races(write_data + release,
+                  read_and_overwrite + "ld.acquire.gpu.u32 %r0, [%cells+12];" + read_data),
+            racy);
 }
 
 TEST(Ordering, OnlyFenceScReachesThroughABarrier) {
-  const auto hands_over = [](const std::string& fence) {
-    return !races(
+  const auto with = [](const std::string& fence) {
+    return races(
         "@!%p1 " + write_data + fence + "; bar.sync 0; @%p1 red.global.add.u32 [%cells+4], 1;",
         "@%p1 atom.global.add.u32 %r0, [%cells+4], 1; bar.sync 0; @%p1 ret;" + fence + ";" +
             read_data,
         2);
   };
-  EXPECT_TRUE(hands_over("membar.gl"));
-  EXPECT_FALSE(hands_over("membar.cta"));
-  EXPECT_FALSE(hands_over("fence.acq_rel.gpu"));
+  EXPECT_EQ(with("membar.gl"), clean);
+  EXPECT_EQ(with("membar.cta"), racy);
+  EXPECT_EQ(with("fence.acq_rel.gpu"), racy);
 }
 
 TEST(Ordering, TwoFencesThatNothingConnectsHideNoRace) {
-  EXPECT_TRUE(races(write_data + "membar.gl;", "membar.gl;" + read_data));
+  EXPECT_EQ(races(write_data + "membar.gl;", "membar.gl;" + read_data), racy);
 }
 
 TEST(Ordering, AnArrivalOrdersOnlyWhatCameBeforeIt) {
@@ -98,7 +99,7 @@ TEST(Ordering, AnArrivalOrdersNoMoreWhenTheOthersNameNoCount) {
                          before + "bar.arrive 0, 96;" + after +
                          "ret; WAIT: bar.sync 0; setp.ne.u32 %p0, %t, 0; @%p0 ret;" + read_data,
                      1, 96},
-                    checked("serial"))
+                    {.schedule = {sim::Schedule::serial}})
         .size();
   };
   EXPECT_EQ(race_count("@%p1 " + write_data, ""), 0U);
@@ -113,13 +114,13 @@ TEST(Ordering, ABarrierOfTheWholeBlockWaitsForTheThreadsThatExit) {
 }
 
 TEST(Ordering, AOneWayFenceServesOnlyItsOwnSide) {
-  const auto hands_over = [](const std::string& writers, const std::string& readers) {
-    return !races(write_data + "fence." + writers + ".gpu; st.relaxed.gpu.u32 [%cells+4], 1;",
-                  "ld.relaxed.gpu.u32 %r0, [%cells+4]; fence." + readers + ".gpu;" + read_data);
+  const auto with = [](const std::string& writers, const std::string& readers) {
+    return races(write_data + "fence." + writers + ".gpu; st.relaxed.gpu.u32 [%cells+4], 1;",
+                 "ld.relaxed.gpu.u32 %r0, [%cells+4]; fence." + readers + ".gpu;" + read_data);
   };
-  EXPECT_TRUE(hands_over("release", "acquire"));
-  EXPECT_FALSE(hands_over("acquire", "acquire"));
-  EXPECT_FALSE(hands_over("release", "release"));
+  EXPECT_EQ(with("release", "acquire"), clean);
+  EXPECT_EQ(with("acquire", "acquire"), racy);
+  EXPECT_EQ(with("release", "release"), racy);
 }
 
 TEST(Ordering, TheLastTicketMayBeResetInALoopThatTakesWork) {
@@ -131,20 +132,17 @@ TEST(Ordering, TheLastTicketMayBeResetInALoopThatTakesWork) {
 
 TEST(Ordering, NothingOrdersANonCoherentLoadAfterAStore) {
   const std::string cached_load = "ld.global.nc.u32 %r5, [%cells];\n";
-  EXPECT_EQ(races_in({write_data + "bar.sync 0; membar.gl;" + cached_load}).at(0).diagnosis.cause,
+  EXPECT_EQ(only(races_in({write_data + "bar.sync 0; membar.gl;" + cached_load})).diagnosis.cause,
             sim::Cause::read_only_cache);
   EXPECT_TRUE(races_in({cached_load + write_data}).empty());
 }
 
 TEST(Ordering, APackedAtomicIsTwoScalarOnes) {
   const std::string pair = "atom.global.add.noftz.f16x2 %r0, [%cells], %r1;";
-  EXPECT_FALSE(
-      races(pair, ".reg .b16 %h; mov.b16 %h, 0; red.global.add.noftz.f16 [%cells+2], %h;"));
-  EXPECT_TRUE(races(pair, "red.global.add.u64 [%cells], 1;"));
+  EXPECT_EQ(races(pair, ".reg .b16 %h; mov.b16 %h, 0; red.global.add.noftz.f16 [%cells+2], %h;"),
+            clean);
+  EXPECT_EQ(races(pair, "red.global.add.u64 [%cells], 1;"), Causes{Cause::mixed_size_atomics});
 }
-
-using sim::Cause;
-using Found = std::set<Cause>;
 
 // On an H100, with 64 bytes of `tile` and the mbarriers `full` and `empty` in shared memory. %p0 is
 // true in a block's first thread, and %p1 in its last.
@@ -168,16 +166,13 @@ std::vector<sim::Explained> findings_on_h100(const std::string& body, unsigned t
   return sim::explain(simulator.record().findings);
 }
 
-Found on_h100(const std::string& body, unsigned threads = 1, unsigned blocks = 1,
-              unsigned cluster = 1) {
-  Found causes;
-  for (const sim::Explained& finding : findings_on_h100(body, threads, blocks, cluster))
-    causes.insert(finding.diagnosis.cause);
-  return causes;
+Causes on_h100(const std::string& body, unsigned threads = 1, unsigned blocks = 1,
+               unsigned cluster = 1) {
+  return causes_in(findings_on_h100(body, threads, blocks, cluster));
 }
 
 std::string advice_on_h100(const std::string& body) {
-  const sim::Explained advice = sim::explain(findings_on_h100(body).at(0));
+  const sim::Explained advice = only(findings_on_h100(body));
   return advice.message + advice.why + advice.fix;
 }
 
@@ -210,8 +205,8 @@ std::string only_if(const std::string& predicate, const std::string& code) {
 }
 
 TEST(Copies, TheSourceMustStayUntilTheWait) {
-  EXPECT_EQ(on_h100(copy_in + write_data + await_copies), Found{Cause::copy_source_changed});
-  EXPECT_EQ(on_h100(write_data + copy_in + await_copies + write_data), Found{});
+  EXPECT_EQ(on_h100(copy_in + write_data + await_copies), Causes{Cause::copy_source_changed});
+  EXPECT_EQ(on_h100(write_data + copy_in + await_copies + write_data), clean);
   const auto by_another = [](const std::string& before, const std::string& during,
                              const std::string& after) {
     return on_h100(
@@ -219,63 +214,62 @@ TEST(Copies, TheSourceMustStayUntilTheWait) {
         64);
   };
   const std::string write = "@%p1 " + write_data;
-  EXPECT_EQ(by_another(write + block_sync, "", block_sync + write), Found{});
-  EXPECT_EQ(by_another("", write, ""), Found{Cause::copy_source_changed});
-  EXPECT_NE(by_another(write, "", ""), Found{});
-  EXPECT_NE(by_another("", "", write), Found{});
+  EXPECT_EQ(by_another(write + block_sync, "", block_sync + write), clean);
+  EXPECT_EQ(by_another("", write, ""), Causes{Cause::copy_source_changed});
+  EXPECT_EQ(by_another(write, "", ""), Causes{Cause::copy_source_changed});
+  EXPECT_EQ(by_another("", "", write), racy);
 }
 
 TEST(Copies, ASlotIsBusyUntilItsLastCopyIsOver) {
   const std::string second =
       "cp.async.ca.shared.global [tile], [%cells+4], 4; cp.async.commit_group;\n";
   EXPECT_EQ(on_h100(copy_in + second + "cp.async.wait_group 1;" + read_tile),
-            (Found{Cause::copies_overlap, Cause::copy_not_awaited}));
-  EXPECT_EQ(on_h100(copy_in + await_copies + second + await_copies + read_tile), Found{});
-  EXPECT_EQ(on_h100(copy_in + copy_in + await_copies + read_tile), Found{});
+            (Causes{Cause::copies_overlap, Cause::copy_not_awaited}));
+  EXPECT_EQ(on_h100(copy_in + await_copies + second + await_copies + read_tile), clean);
+  EXPECT_EQ(on_h100(copy_in + copy_in + await_copies + read_tile), clean);
 }
 
 TEST(Copies, AnMbarrierEndsACopyOnlyWithItsPhase) {
   const std::string start = "mbarrier.init.shared.b64 [full], 1;\n" + bulk_in;
   EXPECT_EQ(on_h100(start + "mbarrier.test_wait.parity.shared.b64 %p7, [full], 0;" + read_tile),
-            Found{Cause::copy_not_awaited});
-  EXPECT_EQ(on_h100(start + expect_bytes + await_phase("full") + read_tile + write_data), Found{});
-  EXPECT_EQ(on_h100(start + expect_bytes + write_data), Found{Cause::copy_source_changed});
+            Causes{Cause::copy_not_awaited});
+  EXPECT_EQ(on_h100(start + expect_bytes + await_phase("full") + read_tile + write_data), clean);
+  EXPECT_EQ(on_h100(start + expect_bytes + write_data), Causes{Cause::copy_source_changed});
 }
 
 TEST(Copies, EachReaderMustFollowOneThatSawThePhaseEnd) {
   const std::string start = init_full + only_if("%p0", expect_bytes + bulk_in) + block_sync +
                             only_if("%p0", await_phase("full"));
-  EXPECT_EQ(on_h100(start + block_sync + read_tile, 64), Found{});
-  EXPECT_EQ(on_h100(start + "@%p1 " + read_tile, 64), Found{Cause::copy_not_awaited});
+  EXPECT_EQ(on_h100(start + block_sync + read_tile, 64), clean);
+  EXPECT_EQ(on_h100(start + "@%p1 " + read_tile, 64), Causes{Cause::copy_not_awaited});
 }
 
 TEST(Copies, AnArrivalStandsForAllTheThreadsEarlierCopies) {
   const std::string start = init_full + "mbarrier.init.shared.b64 [empty], 1;" + copy_in +
                             "cp.async.mbarrier.arrive.noinc.shared.b64 [empty];"
                             "cp.async.mbarrier.arrive.noinc.shared.b64 [full];\n";
-  EXPECT_EQ(on_h100(start + read_tile), Found{Cause::copy_not_awaited});
-  EXPECT_EQ(on_h100(start + await_phase("empty") + read_tile), Found{});
-  EXPECT_EQ(on_h100(start + await_phase("full") + read_tile), Found{});
-  EXPECT_EQ(on_h100(start + await_copies + read_tile), Found{});
+  EXPECT_EQ(on_h100(start + read_tile), Causes{Cause::copy_not_awaited});
+  EXPECT_EQ(on_h100(start + await_phase("empty") + read_tile), clean);
+  EXPECT_EQ(on_h100(start + await_phase("full") + read_tile), clean);
+  EXPECT_EQ(on_h100(start + await_copies + read_tile), clean);
 }
 
 TEST(Copies, AWaitForTheReadFreesOnlyTheSource) {
   const std::string start = write_tile + proxy_fence + bulk_out;
   const std::string await_read = "cp.async.bulk.wait_group.read 0;\n";
-  EXPECT_EQ(on_h100(start + write_tile), Found{Cause::copy_source_changed});
-  EXPECT_EQ(on_h100(start + await_read + write_tile), Found{});
-  EXPECT_EQ(on_h100(start + await_read + await_bulk + read_data), Found{});
+  EXPECT_EQ(on_h100(start + write_tile), Causes{Cause::copy_source_changed});
+  EXPECT_EQ(on_h100(start + await_read + write_tile), clean);
+  EXPECT_EQ(on_h100(start + await_read + await_bulk + read_data), clean);
   EXPECT_CONTAINS(advice_on_h100(start + await_read + read_data), "without .read");
-  const auto hands_over = [&](const std::string& wait) {
+  const auto hand_over_after = [&](const std::string& wait) {
     return on_h100("setp.ne.u32 %p2, %ctaid.x, 0; @%p2 bra READ;\n" + start + wait +
                        "st.release.gpu.u32 [%cells+64], 1; ret; READ: ld.acquire.gpu.u32 %r0, "
                        "[%cells+64]; setp.eq.u32 %p2, %r0, 0; @%p2 bra READ;" +
                        read_data,
-                   1, 2)
-        .empty();
+                   1, 2);
   };
-  EXPECT_TRUE(hands_over(await_bulk));
-  EXPECT_FALSE(hands_over(await_read));
+  EXPECT_EQ(hand_over_after(await_bulk), clean);
+  EXPECT_EQ(hand_over_after(await_read), Causes{Cause::copy_not_awaited});
 }
 
 TEST(ProxyFence, MustLieBetweenAStoreAndABulkCopy) {
@@ -284,11 +278,11 @@ TEST(ProxyFence, MustLieBetweenAStoreAndABulkCopy) {
         "@%p1 " + write_tile + before + block_sync + after + only_if("%p0", bulk_out + await_bulk),
         96);
   };
-  const Found lacking{Cause::no_proxy_fence};
+  const Causes lacking{Cause::no_proxy_fence};
   EXPECT_EQ(with("", ""), lacking);
-  EXPECT_EQ(with("@%p1 " + proxy_fence, ""), Found{});
-  EXPECT_EQ(with("", "@%p0 " + proxy_fence), Found{});
-  EXPECT_EQ(with("", "setp.eq.u32 %p2, %t, 40; @%p2 " + proxy_fence + block_sync), Found{});
+  EXPECT_EQ(with("@%p1 " + proxy_fence, ""), clean);
+  EXPECT_EQ(with("", "@%p0 " + proxy_fence), clean);
+  EXPECT_EQ(with("", "setp.eq.u32 %p2, %t, 40; @%p2 " + proxy_fence + block_sync), clean);
   EXPECT_EQ(with("@%p0 " + proxy_fence, ""), lacking);
   EXPECT_EQ(with("", "@%p1 " + proxy_fence), lacking);
   EXPECT_EQ(with("membar.sys;", ""), lacking);
@@ -299,9 +293,9 @@ TEST(ProxyFence, CoversOnlyItsStateSpace) {
   const std::string fetch = init_full + expect_bytes + bulk_in + await_phase("full");
   const std::string of_shared = "fence.proxy.async.shared::cta;";
   const std::string of_global = "fence.proxy.async.global;";
-  EXPECT_EQ(on_h100(write_data + of_global + fetch), Found{});
+  EXPECT_EQ(on_h100(write_data + of_global + fetch), clean);
   EXPECT_CONTAINS(advice_on_h100(write_data + of_shared + fetch), "fence.proxy.async.global");
-  EXPECT_EQ(on_h100(write_tile + of_shared + fetch), Found{});
+  EXPECT_EQ(on_h100(write_tile + of_shared + fetch), clean);
   EXPECT_CONTAINS(advice_on_h100(write_tile + of_global + fetch), "fence.proxy.async.shared::cta");
 }
 
@@ -315,15 +309,15 @@ TEST(ProxyFence, APipelineThatOnlyReadsItsStagesNeedsNone) {
                        "add.u32 %r1, %r1, 1; setp.lt.u32 %p2, %r1, 6; @%p2 bra ROUND;",
                    64);
   };
-  EXPECT_EQ(pipeline(await_phase("empty", "%r3")), Found{});
-  EXPECT_NE(pipeline(""), Found{});
+  EXPECT_EQ(pipeline(await_phase("empty", "%r3")), clean);
+  EXPECT_EQ(pipeline(""), racy);
 }
 
 TEST(Mbarrier, AnUndefinedUseIsFound) {
   const std::string arrive = "mbarrier.arrive.shared.b64 _, [full];";
   const std::string init_two = "mbarrier.init.shared.b64 [full], 2;";
   const std::string not_last = "mbarrier.arrive.noComplete.shared.b64 %rd0, [full], 1;";
-  EXPECT_EQ(on_h100(init_two + not_last + arrive + "mbarrier.inval.shared.b64 [full];"), Found{});
+  EXPECT_EQ(on_h100(init_two + not_last + arrive + "mbarrier.inval.shared.b64 [full];"), clean);
   EXPECT_CONTAINS(advice_on_h100(init_two + arrive + not_last), "the last arrival");
   EXPECT_CONTAINS(advice_on_h100(init_full + expect_bytes + arrive), "more arrivals than the 0");
   EXPECT_CONTAINS(advice_on_h100(arrive), "holds no mbarrier");
@@ -340,15 +334,15 @@ const std::string map_other =
 const std::string relaxed_cluster_sync = "barrier.cluster.arrive.relaxed; barrier.cluster.wait;\n";
 const std::string read_other = "ld.shared::cluster.u32 %r5, [%r8];\n";
 
-Found in_two_blocks(const std::string& body) { return on_h100(map_other + body, 1, 2, 2); }
+Causes in_two_blocks(const std::string& body) { return on_h100(map_other + body, 1, 2, 2); }
 
 TEST(Clusters, AnArrivalOrdersOnlyWhatCameBeforeIt) {
   const auto with = [](const std::string& before, const std::string& after) {
     return in_two_blocks(only_if("%p2", before + "barrier.cluster.arrive;" + after + "ret;") +
                          cluster_sync + read_data);
   };
-  EXPECT_EQ(with(write_data, ""), Found{});
-  EXPECT_NE(with("", write_data), Found{});
+  EXPECT_EQ(with(write_data, ""), clean);
+  EXPECT_EQ(with("", write_data), racy);
 }
 
 TEST(Clusters, FenceMbarrierInitReleasesNothingElse) {
@@ -357,48 +351,47 @@ TEST(Clusters, FenceMbarrierInitReleasesNothingElse) {
   const auto with = [](const std::string& before, const std::string& after) {
     return in_two_blocks(before + relaxed_cluster_sync + after + cluster_sync);
   };
-  EXPECT_EQ(with(init_full + fence, arrive + await_phase("full")), Found{});
-  EXPECT_NE(with(fence + init_full, arrive), Found{});
-  EXPECT_NE(with(write_tile + fence, read_other), Found{});
-  EXPECT_EQ(with(write_tile + "fence.release.cluster;", read_other), Found{});
+  EXPECT_EQ(with(init_full + fence, arrive + await_phase("full")), clean);
+  EXPECT_EQ(with(fence + init_full, arrive), racy);
+  EXPECT_EQ(with(write_tile + fence, read_other), racy);
+  EXPECT_EQ(with(write_tile + "fence.release.cluster;", read_other), clean);
 }
 
 TEST(Clusters, ARestrictedFenceOrdersOnlySharedMemory) {
   const std::string fence = "fence.release.sync_restrict::shared::cta.cluster;";
   EXPECT_EQ(in_two_blocks(write_tile + fence + relaxed_cluster_sync + read_other + cluster_sync),
-            Found{});
-  EXPECT_NE(
+            clean);
+  EXPECT_EQ(
       in_two_blocks("@%p2 " + write_data + fence + relaxed_cluster_sync + "@%p2 ret;" + read_data),
-      Found{});
+      racy);
 }
 
 TEST(Clusters, AFenceOfTheClusterStopsAtItsEdge) {
-  const auto reaches = [](unsigned reader) {
+  const auto read_by = [](unsigned reader) {
     return on_h100(
-               "setp.eq.u32 %p2, %ctaid.x, 0;" +
-                   only_if("%p2", write_data +
-                                      "fence.acq_rel.cluster; st.relaxed.gpu.u32 [%cells+4], 1;") +
-                   "setp.ne.u32 %p2, %ctaid.x, " + std::to_string(reader) +
-                   "; @%p2 ret; WAIT: ld.acquire.gpu.u32 %r0, [%cells+4];"
-                   "setp.eq.u32 %p2, %r0, 0; @%p2 bra WAIT;" +
-                   read_data,
-               1, 4, 2)
-        .empty();
+        "setp.eq.u32 %p2, %ctaid.x, 0;" +
+            only_if("%p2",
+                    write_data + "fence.acq_rel.cluster; st.relaxed.gpu.u32 [%cells+4], 1;") +
+            "setp.ne.u32 %p2, %ctaid.x, " + std::to_string(reader) +
+            "; @%p2 ret; WAIT: ld.acquire.gpu.u32 %r0, [%cells+4];"
+            "setp.eq.u32 %p2, %r0, 0; @%p2 bra WAIT;" +
+            read_data,
+        1, 4, 2);
   };
-  EXPECT_TRUE(reaches(1));
-  EXPECT_FALSE(reaches(2));
+  EXPECT_EQ(read_by(1), clean);
+  EXPECT_EQ(read_by(2), Causes{Cause::unordered_flag});
 }
 
 TEST(Clusters, ARemoteStoreIsOverOnlyWithItsPhase) {
   const std::string send =
       init_full + expect_bytes + cluster_sync +
       "st.async.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%r8], {1, 2, 3, 4}, [%r9];\n";
-  EXPECT_EQ(in_two_blocks(send + await_phase("full") + read_tile + cluster_sync), Found{});
+  EXPECT_EQ(in_two_blocks(send + await_phase("full") + read_tile + cluster_sync), clean);
   EXPECT_EQ(in_two_blocks(send + cluster_sync + read_tile + cluster_sync),
-            Found{Cause::copy_not_awaited});
-  EXPECT_NE(
+            Causes{Cause::copy_not_awaited});
+  EXPECT_EQ(
       in_two_blocks(send + await_phase("full", "0", ".acquire.cta") + read_tile + cluster_sync),
-      Found{});
+      Causes{Cause::unordered_flag});
 }
 
 }  // namespace
