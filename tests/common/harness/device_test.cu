@@ -1,7 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <cstdint>
-
 #include "gold/serial_order.hpp"
 #include "harness/harness.hpp"
 

@@ -1,7 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <algorithm>
-
 #include "machine/events.hpp"
 #include "simulator/support.hpp"
 
