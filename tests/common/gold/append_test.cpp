@@ -30,5 +30,12 @@ TEST(Append, RejectsAWritePastTheCount) {
   EXPECT_CONTAINS(verdict({7, 8, 8, 9, 9}, 5), "past the item count of 4");
 }
 
+TEST(Append, ARacyOneMayLoseAndRepeatItemsButNotInventOrSpillThem) {
+  const std::vector<unsigned> offered{9, 7, 8};
+  EXPECT_EQ(check_racy_append(offered, {9, blank, 9, blank}, 3), std::nullopt);
+  EXPECT_EQ(check_racy_append(offered, {7, 3}, 2), "slot 1 holds 3, which no thread offered");
+  EXPECT_EQ(check_racy_append(offered, {7, 8, 9}, 2), "slot 2 holds 9, past the capacity");
+}
+
 }  // namespace
 }  // namespace atomlab::gold

@@ -4,6 +4,8 @@
 
 #include <climits>
 
+#include "gold/outcome.hpp"
+
 namespace atomlab::gold {
 namespace {
 
@@ -44,6 +46,39 @@ TEST(Operations, GiveTheForumsNumbers) {
   EXPECT_EQ(apply_times(5, Op::inc, 1U, 1U), 0U);
   EXPECT_EQ(apply_times(32, Op::add, 0, 10), 320);
   EXPECT_EQ(apply_times(32, Op::sub, 0, 10), -320);
+}
+
+using Violations = std::vector<std::string>;
+
+TEST(Outcome, AnotherNumberThanTheWantedOneIsALogicBug) {
+  Outcome outcome{{main_fact("counter", 3), {"lost", 1}, {"spare", 9}}};
+  outcome.want({3, 1});
+  EXPECT_EQ(outcome.caveat, Caveat::none);
+  EXPECT_TRUE(outcome.wanted.empty());
+  outcome.want({4, 1});
+  EXPECT_EQ(outcome.caveat, Caveat::logic_bug);
+  EXPECT_EQ(to_text(outcome.wanted), "counter 4, lost 1");
+  EXPECT_EQ(outcome.violations, Violations{});
+}
+
+TEST(Outcome, NamesTheFirstElementThatDiffers) {
+  const std::vector values{4, 5, 6};
+  Outcome outcome;
+  outcome.require_each_equal(values, "these hold", values);
+  outcome.require_each_equal(values, "each has its own", {4, 7, 8});
+  outcome.require_each_equal(values, "all have 4", 4);
+  EXPECT_EQ(outcome.violations, (Violations{"each has its own, but number 1 has 5 in place of 7",
+                                            "all have 4, but number 1 has 5 in place of 4"}));
+}
+
+TEST(Outcome, ARangeIncludesBothItsEnds) {
+  const std::vector values{4, 5, 6};
+  Outcome outcome;
+  outcome.require_each_between(values, "4 to 6", 4, 6);
+  outcome.require_each_between(values, "5 to 6", 5, 6);
+  outcome.require_each_between(values, "4 to 5", 4, 5);
+  EXPECT_EQ(outcome.violations,
+            (Violations{"5 to 6, but number 0 has 4", "4 to 5, but number 2 has 6"}));
 }
 
 }  // namespace

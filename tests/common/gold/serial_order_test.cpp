@@ -38,6 +38,13 @@ TEST(SerialOrder, RejectsACycleThatNoOrderReaches) {
   EXPECT_CONTAINS(explain(0, exchanges, 5).value_or(""), "thread 1 got 7");
 }
 
+TEST(SerialOrder, TakesWhatEachThreadStored) {
+  const std::vector<int> stored{5, 6, 7};
+  EXPECT_EQ(explain(0, {7, 0, 6}, stored, 5), std::nullopt);
+  EXPECT_CONTAINS(explain(0, {7, 0, 6}, stored, 7).value_or(""), "lead from 0 to 5");
+  EXPECT_CONTAINS(explain(0, {0, 0, 6}, stored, 7).value_or(""), "thread 1 got 0");
+}
+
 TEST(SerialOrder, NoThreadsLeaveTheInitialValue) {
   EXPECT_EQ(explain_adds({}, 0), "explained");
   EXPECT_CONTAINS(explain_adds({}, 1), "the final value is 1");
