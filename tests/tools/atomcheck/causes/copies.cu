@@ -1,5 +1,7 @@
 // Copies and their barriers, misused. The argument chooses how.
 //@ run twice: -arch=sm_80 -- twice
+//@ run source: -arch=sm_80 -- source
+//@   says: source only after the wait
 //@ run odd: -arch=sm_80 -- odd
 //@ run barrier: -arch=sm_80 -- barrier
 //@ run long: -arch=sm_80 -- long
@@ -16,6 +18,15 @@ __global__ void prefetch_two(const int* in) {
   __pipeline_memcpy_async(&stage, in, 4);      //~[twice] also: copies_overlap
   __pipeline_memcpy_async(&stage, in + 1, 4);  //~[twice] error: race (copies_overlap)
   __pipeline_commit();
+  __pipeline_wait_prior(0);
+  out = stage;
+}
+
+__global__ void overwrite_source(int* in) {
+  __shared__ int stage;
+  __pipeline_memcpy_async(&stage, in, 4);  //~[source] also: copy_source_changed
+  __pipeline_commit();
+  in[0] = 9;  //~[source] error: race (copy_source_changed)
   __pipeline_wait_prior(0);
   out = stage;
 }
@@ -43,6 +54,7 @@ int main(int, char** argv) {
   cudaMemcpy(in, host, bytes, cudaMemcpyHostToDevice);
   //~^[long] error: out-of-bounds (copy_overrun)
   if (is("twice")) prefetch_two<<<1, 1>>>(in);
+  if (is("source")) overwrite_source<<<1, 1>>>(in);
   if (is("odd")) fetch_four<<<1, 1>>>(in + 1);
   if (is("barrier")) arrive_too_late<<<1, 1>>>();
   cudaDeviceSynchronize();

@@ -8,6 +8,9 @@
 //@   says: 136 values .* out\[4864\]
 //@ run cudaMemcpy: -- cudaMemcpy
 //@   says: 136 values .* out\[4864\]
+// The results are in device memory.
+//@ run device: -- device
+//@   says: 136 values .* out\[4864\]
 // Each row of structures has an unwritten end.
 //@ run pixels: -- pixels
 //@   says: 192 bytes .* image\[byte 144\]
@@ -30,7 +33,7 @@ struct Pixel {
 __global__ void square(int* out) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = i * i;
-  //~^[loop last memcpy cudaMemcpy] warning: uninitialized (unwritten_results)
+  //~^[loop last memcpy cudaMemcpy device] warning: uninitialized (unwritten_results)
 }
 
 __global__ void threshold(const int* in, unsigned char* marks) {
@@ -57,7 +60,7 @@ int main(int, char** argv) {
   int* out;
   Pixel* image;
   char* text;
-  cudaMallocManaged(&out, n * sizeof(int));
+  way == "device" ? cudaMalloc(&out, n * sizeof(int)) : cudaMallocManaged(&out, n * sizeof(int));
   cudaMallocManaged(&image, width * height * sizeof(Pixel));
   cudaMallocManaged(&text, 1000);
   square<<<n / 256, 256>>>(out);
@@ -75,6 +78,8 @@ int main(int, char** argv) {
     std::memcpy(copy.data(), out, n * sizeof(int));
   } else if (way == "cudaMemcpy") {
     cudaMemcpy(copy.data(), out, n * sizeof(int), cudaMemcpyDefault);
+  } else if (way == "device") {
+    cudaMemcpy(copy.data(), out, n * sizeof(int), cudaMemcpyDeviceToHost);
   } else if (way == "branches") {
     unsigned char* marks;
     cudaMalloc(&marks, n);
