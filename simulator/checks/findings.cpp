@@ -42,8 +42,13 @@ bool Findings::is_suppressed(const Finding& finding) {
   return false;
 }
 
-void Findings::add(Finding finding) {
-  auto& list = is_suppressed(finding) ? suppressed_ : findings_;
+bool Findings::add(Finding finding) {
+  const bool counts = !is_suppressed(finding);
+  add_to(counts ? findings_ : suppressed_, std::move(finding));
+  return counts;
+}
+
+void Findings::add_to(std::vector<Finding>& list, Finding finding) {
   const auto known =
       std::ranges::find_if(list, [&](const Finding& f) { return same_place(f, finding); });
   if (known == list.end()) return list.push_back(std::move(finding));

@@ -15,8 +15,8 @@ class Findings {
   explicit Findings(const Sources& sources) : sources_(&sources) {}
 
   // An error takes the place of a warning about the same lines. If the kernel could go on, a
-  // comment with "atomcheck: ignore" on one of the lines suppresses the finding.
-  void add(Finding finding);
+  // comment with "atomcheck: ignore" on one of the lines suppresses the finding, and this is false.
+  bool add(Finding finding);
   // Adds a finding from another run, without raising the count of a finding that is known.
   void add_if_new(Finding finding);
   const std::vector<Finding>& list() const { return findings_; }
@@ -25,6 +25,7 @@ class Findings {
   std::vector<std::string> unread_sources() const { return {unread_.begin(), unread_.end()}; }
 
  private:
+  static void add_to(std::vector<Finding>& list, Finding finding);
   bool is_suppressed(const Finding& finding);
 
   const Sources* sources_ = nullptr;

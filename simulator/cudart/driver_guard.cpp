@@ -32,7 +32,7 @@ std::string file_name(const char* path) { return std::filesystem::path(path).fil
     refuse({"the program opens the driver's library, and the driver API cannot be simulated"});
   refuse({"the shared library " + file_name(user.dli_fname) +
           " uses CUDA by itself, and its kernels cannot reach the simulator. If you have its "
-          "sources, build them into the program"});
+          "sources, build them into the program, or with atomlab_simulate"});
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ void note_opening(const char* file, const void* code) {
   }
   const void* none = nullptr;
   first_driver_user.compare_exchange_strong(none, code);
-  if (is_under_atomcheck() ? uses_simulator() : is_simulated().value_or(false))
+  if (is_under_atomcheck() || !is_loading ? uses_simulator() : is_simulated().value_or(false))
     refuse_driver_use(code);
 }
 

@@ -170,8 +170,10 @@ cudaError_t launch_kernel(const cudaLaunchConfig_t& config, const void* function
       refuse_or_rethrow();
     }
   };
-  // If it releases nothing, no dependent can tell that from a trigger at its very start. A search
-  // runs the dependent to its end, so it needs the predecessor's results.
+  // Under `late`, a programmatic dependent may run before this kernel. That is lawful if this
+  // kernel releases nothing, since the dependent could then not tell it from a trigger at the very
+  // start.
+  // --explore runs the dependent to its end, and so needs this kernel's results.
   const bool may_be_overtaken =
       runs_late() && !simulator().settings().explore && !may_release(*launch);
   const auto prepare = [may_be_overtaken, placement](const TaskPointer& task) {

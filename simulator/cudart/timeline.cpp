@@ -7,9 +7,9 @@
 namespace atomlab::sim {
 namespace {
 
-void report_race(Finding finding) {
+bool report_race(Finding finding) {
   note_news();
-  simulator().report(std::move(finding));
+  return simulator().report(std::move(finding));
 }
 
 void after_host_access(bool has_touched_flag) {

@@ -12,6 +12,10 @@
 #include <cstring>
 #include <utility>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 namespace atomlab::sim {
 namespace {
 
@@ -45,6 +49,26 @@ void pass_on(struct sigaction& kept, int signal, siginfo_t* info, void* context)
   is_setting_handler = true;
   std::signal(signal, SIG_DFL);
   std::raise(signal);
+}
+
+HostRegisters registers_in(const mcontext_t& context) {
+  constexpr std::array order{REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                             REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                             REG_R12, REG_R13, REG_R14, REG_R15};
+  HostRegisters registers;
+  for (std::size_t n = 0; n < order.size(); ++n) registers.general[n] = context.gregs[order[n]];
+
+  // The masks are component 5 of the XSAVE area, whose header says which components it holds.
+  constexpr unsigned component = 5, header = 512;
+  static const unsigned offset = [] {
+    unsigned size = 0, start = 0, unused = 0;
+    __get_cpuid_count(0xD, component, &size, &start, &unused, &unused);
+    return __builtin_cpu_supports("avx512f") ? start : 0;
+  }();
+  const auto* area = reinterpret_cast<const std::byte*>(context.fpregs);
+  if (offset != 0 && (load_bytes(area + header, 8) >> component & 1) != 0)
+    std::memcpy(registers.masks.data(), area + offset, sizeof registers.masks);
+  return registers;
 }
 
 // Stepping would take a trap for every byte.
@@ -84,7 +108,8 @@ bool is_worth_a_retry(HostWatch& watch, Word address) {
 }
 
 // Returns false if the fault is the program's own.
-bool handle_fault(HostWatch& watch, Word address, greg_t* registers) {
+bool handle_fault(HostWatch& watch, Word address, mcontext_t& context) {
+  greg_t* const registers = context.gregs;
   const PageRange page = PageRange::around(address);
   const bool writes = (registers[REG_ERR] & fault_was_a_write) != 0;
   std::unique_lock lock(watch.device().mutex);
@@ -96,13 +121,12 @@ bool handle_fault(HostWatch& watch, Word address, greg_t* registers) {
 
   const auto* const code = std::bit_cast<const std::uint8_t*>(registers[REG_RIP]);
   const auto trace = [code] { return HostTrace::from(code, false); };
-  HostInstruction instruction = decode_host_instruction(code);
+  const HostInstruction instruction = decode_host_instruction(code, registers_in(context), address);
   if (instruction.kind != HostInstruction::single && !stepping.is_under_way &&
       (registers[REG_EFL] & direction_flag) == 0) {
     run_repeated(watch, instruction, registers, trace);
     return true;
   }
-  instruction.may_begin_earlier = stepping.is_under_way;
   stepping.has_touched_flag |= watch.on_instruction(address, instruction, writes, trace);
   if (!std::exchange(stepping.is_under_way, true)) lock.release();
   registers[REG_EFL] |= trap_flag;
@@ -114,7 +138,7 @@ void on_fault(int signal, siginfo_t* info, void* context) {
   const Word address = std::bit_cast<Word>(info->si_addr);
   HostWatch* const watch =
       info->si_code == SEGV_ACCERR ? watch_that_may_guard(PageRange::around(address)) : nullptr;
-  greg_t* const registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  mcontext_t& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
   if (watch == nullptr || !handle_fault(*watch, address, registers))
     pass_on(earlier_on_fault, signal, info, context);
   errno = saved_errno;
@@ -142,14 +166,16 @@ void catch_signal(int signal, void (*handler)(int, siginfo_t*, void*), struct si
 
 }  // namespace
 
+bool is_in_c_library(const void* code) {
+  Dl_info own{}, libc{};
+  dladdr(code, &own);
+  dladdr(gnu_get_libc_version(), &libc);
+  return own.dli_fbase == libc.dli_fbase;
+}
+
 bool can_watch_host() {
 #ifdef __x86_64__
-  static const bool has_stand_ins = [] {
-    Dl_info first{}, libc{};
-    dladdr(dlsym(RTLD_DEFAULT, "usleep"), &first);
-    dladdr(gnu_get_libc_version(), &libc);
-    return first.dli_fbase != libc.dli_fbase;
-  }();
+  static const bool has_stand_ins = !is_in_c_library(dlsym(RTLD_DEFAULT, "usleep"));
   return has_stand_ins;
 #else
   return false;

@@ -6,8 +6,10 @@
 
 namespace atomlab::sim {
 
-// It needs x86-64, where a program can step itself, and the stand-ins for the C library's calls.
-// Those are not in effect if only a library that was loaded with dlopen has them.
+bool is_in_c_library(const void* code);
+
+// Watching needs x86-64, where a program can step itself, and the stand-ins for the C library's
+// calls. Those are not in effect if the C library comes before them, as after a dlopen.
 bool can_watch_host();
 
 // Must be called before these pages are protected.

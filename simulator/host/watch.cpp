@@ -1,6 +1,7 @@
 #include "host/watch.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <fstream>
 #include <utility>
 
@@ -25,6 +26,20 @@ bool has_debugger() {
     if (word == "TracerPid:") return status >> word && word != "0";
   }
   return false;
+}
+
+// The page must be readable.
+Word bytes_surely_needed(Word address, const HostInstruction& instruction) {
+  if (instruction.bytes == 0 || instruction.is_masked || instruction.need == HostInstruction::first)
+    return 1;
+  if (instruction.need == HostInstruction::all) return instruction.bytes;
+  // A search through text reads several vectors at once, so this one may lie wholly past the end.
+  constexpr Word most_read_ahead = 256;
+  const Word in_page = address % host_page_bytes, before = std::min(in_page, most_read_ahead);
+  const auto* const text = std::bit_cast<const char*>(address);
+  if (strnlen(text - before, before) < before) return 0;
+  const Word most = std::min<Word>(instruction.bytes, host_page_bytes - in_page);
+  return strnlen(text, most - 1) + 1;
 }
 
 }  // namespace
@@ -196,9 +211,9 @@ bool HostWatch::on_instruction(Word address, const HostInstruction& instruction,
   if (writes && is_known) mark_stale(unset_.note_store(address, instruction.bytes));
   if (writes && !is_known) mark_stale(unset_.note_store(page.address(), page.bytes()));
   if (!writes) check_read(address, instruction);
-  const bool is_sure = is_known && !instruction.is_masked && !instruction.may_begin_earlier;
-  const bool has_flag = check(address, is_sure ? instruction.bytes : 1, writes, trace);
   open_for_host(page, writes);
+  const Word sure = bytes_surely_needed(address, instruction);
+  const bool has_flag = sure != 0 && check(address, sure, writes, trace);
   if (device_.pending.rights_to(page.first) < rights_for(writes))
     count_harmless_fault(page.first, writes);
   return has_flag;

@@ -15,7 +15,23 @@ Choices choices_of(const Schedule& schedule) {
   return all;
 }
 
+std::string option_for(Limit limit) {
+  return std::array{"", "max-memory", "max-threads", "max-steps", "timeout"}.at(std::size_t(limit));
+}
+
+std::string with_hint(const Refusal& refusal, const std::string& option) {
+  return refusal.limit == Limit::none ? refusal.reason
+                                      : refusal.reason + "; " + option + " allows more";
+}
+
 }  // namespace
+
+std::string with_remedy(const Refusal& refusal) {
+  return with_hint(refusal, "--" + option_for(refusal.limit));
+}
+std::string with_variable(const Refusal& refusal) {
+  return with_hint(refusal, variable_of(option_for(refusal.limit)));
+}
 
 std::string variable_of(const std::string& name) {
   std::string variable = "ATOMLAB_";

@@ -11,6 +11,9 @@ std::string as_flags(const Choices& choices);        // --seed 7
 std::string as_environment(const Choices& choices);  // ATOMLAB_SEED=7
 std::string variable_of(const std::string& name);    // ATOMLAB_SEED
 
+// As with_remedy, for a program that has no flags.
+std::string with_variable(const Refusal& refusal);
+
 // For a finding that was made under these settings.
 Choices replay_of(const Finding& finding, const Settings& settings);
 

@@ -101,7 +101,7 @@ void read_trace(const Flags& flags, Settings& settings) {
 std::vector<Option> options_for(Subject subject) {
   std::vector<Option> all{
       {"schedule", "NAME", "lockstep (default), serial, random, priority, reversed or late"},
-      {"seed", "N", "Seed of the random schedule; implies it"},
+      {"seed", "N", "Seed of the schedule, which is random unless one is named"},
       {"memory", "MODEL", "sc (default): a read gets the newest value; weak: it may be stale"},
       {"explore", "", "Find each outcome that interleaving can reach"},
       {"html", "FILE", "Write a page that steps through the trace; with --explore, a game too"},

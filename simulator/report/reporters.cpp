@@ -10,6 +10,7 @@
 #include "cudart/driver_guard.hpp"
 #include "cudart/errors.hpp"
 #include "cudart/interruption.hpp"
+#include "host/faults.hpp"
 #include "report/choices.hpp"
 #include "report/status_line.hpp"
 #include "sim/exchange.hpp"
@@ -112,7 +113,7 @@ class TextReporter : public ProgressReporter {
   void on_end() override {
     on_news();
     const Record record = current_record();
-    if (record.refused) quit(3, "the simulator cannot go on: " + with_remedy(*record.refused));
+    if (record.refused) quit(3, "the simulator cannot go on: " + with_variable(*record.refused));
     if (std::ranges::any_of(record.findings, &Finding::is_error))
       quit(1, "the simulator found errors");
   }
@@ -148,6 +149,12 @@ bool start_standalone() {
     simulator().begin(read_settings(Subject::program, {}).settings);
   } catch (const std::invalid_argument& error) {
     quit(2, error.what());
+  }
+  if (!can_watch_host()) {
+    std::fputs(
+        "atomlab: the host's own accesses are not checked, which needs x86-64 and "
+        "atomlab_simulate on the executable.\n",
+        stderr);
   }
   report_to(std::make_unique<TextReporter>());
   return true;

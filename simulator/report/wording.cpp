@@ -47,10 +47,4 @@ std::string why_incomplete(const Exploration& search) {
   return "";
 }
 
-std::string with_remedy(const Refusal& refusal) {
-  constexpr std::array flags{"", "--max-memory", "--max-threads", "--max-steps", "--timeout"};
-  if (refusal.limit == Limit::none) return refusal.reason;
-  return fmt::format("{}; {} allows more", refusal.reason, flags.at(std::size_t(refusal.limit)));
-}
-
 }  // namespace atomlab::sim

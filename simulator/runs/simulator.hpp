@@ -31,7 +31,7 @@ class Simulator {
   std::int64_t launches() const;
 
   const Deadline& deadline() const { return session_->deadline; }
-  void report(Finding finding) { session_->findings.add(std::move(finding)); }
+  bool report(Finding finding) { return session_->findings.add(std::move(finding)); }
 
   // The result must not outlive the launch, or this record. Throws CannotSimulate.
   std::unique_ptr<RunningLaunch> start(Launch& launch, const RunningLaunch::Terms& terms);

@@ -72,6 +72,7 @@ check_consumer() {
   expect 1 "the simulator found errors" out/its_library_test racy
   expect 0 "32 lanes" out/its_linked_test
   expect 1 "library.cu:5: store by kernel set_in_library" out/its_shared_test
+  expect 3 "libits_plain.so uses CUDA by itself" out/its_plain_test
   expect 0 "cell 1" out/its_loader out/libits_shared.so </dev/zero
 }
 

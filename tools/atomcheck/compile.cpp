@@ -209,6 +209,8 @@ Build::Words Build::common_flags(const Compilation& compilation) {
   }
   Words host_flags{"-g1"};  // for the lines of host code that findings name
   append(host_flags, compilation.host_flags);
+  // A vectorised loop reads bytes that the source does not, and would be blamed for them.
+  append(host_flags, {"-fno-tree-vectorize", "-fno-tree-slp-vectorize"});
   flags.push_back("-Xcompiler=" + flag_file(host_flags));
   return flags;
 }

@@ -78,9 +78,9 @@ Site site_for(const Usage& usage) {
 
 }  // namespace
 
-void PendingWork::report(Cause cause, const Usage& first, const Usage& second, Word address) const {
+bool PendingWork::report(Cause cause, const Usage& first, const Usage& second, Word address) const {
   const Region* region = memory_.nearest(address);
-  if (region == nullptr) return;
+  if (region == nullptr) return true;
   const Word bytes = (is_in_kernel(first) ? first : second).what.bytes;
   const Word size =
       region->number_bytes.value_or(0) != 0 ? *region->number_bytes : std::max<Word>(bytes, 1);
@@ -92,7 +92,7 @@ void PendingWork::report(Cause cause, const Usage& first, const Usage& second, W
   for (const Site& site : finding.sites) {
     if (site.agent && site.agent->kind == Agent::kernel) finding.kernel = site.agent->name;
   }
-  report_(std::move(finding));
+  return report_(std::move(finding));
 }
 
 void PendingWork::add(Footprint footprint) {
@@ -183,11 +183,10 @@ bool PendingWork::visit_conflicts(Word address, Word size, bool writes,
 bool PendingWork::on_host_access(Word address, Word size, bool writes,
                                  const std::function<HostTrace()>& trace) {
   return visit_conflicts(address, size, writes, [&](Mark& mark, Word byte) {
-    mark.is_watched = false;
-    on_change(byte / host_page_bytes);
     const Usage own{std::make_shared<Work>(Work{.caller = trace()}),
                     {writes ? AccessKind::store : AccessKind::load, writes ? Op::store : Op::load}};
-    report(Cause::host_before_wait, *mark.usage, own, byte);
+    mark.is_watched = !report(Cause::host_before_wait, *mark.usage, own, byte);
+    on_change(byte / host_page_bytes);
   });
 }
 

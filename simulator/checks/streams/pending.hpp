@@ -12,7 +12,8 @@ namespace atomlab::sim {
 
 class PendingWork {
  public:
-  PendingWork(Memory& memory, WorkQueue& queue, std::function<void(Finding)> report)
+  // `report` returns false if a comment suppresses the finding.
+  PendingWork(Memory& memory, WorkQueue& queue, std::function<bool(Finding)> report)
       : memory_(memory), queue_(queue), report_(std::move(report)) {}
 
   // Checks it against the pending work that it is not ordered after.
@@ -31,14 +32,14 @@ class PendingWork {
   std::function<void(Word page)> on_change;
 
  private:
-  void report(Cause cause, const Usage& first, const Usage& second, Word address) const;
+  bool report(Cause cause, const Usage& first, const Usage& second, Word address) const;
   void hand_over(const Work& kernel);
   bool visit_conflicts(Word address, Word size, bool writes,
                        const std::function<void(Mark&, Word address)>& visit_data);
 
   Memory& memory_;
   WorkQueue& queue_;
-  std::function<void(Finding)> report_;
+  std::function<bool(Finding)> report_;
   std::map<Word, PageMarks> host_pages_;  // managed and pinned
   std::map<Word, PageMarks> device_pages_;
   std::map<std::pair<Chain, Word>, std::set<Word>> host_pages_of_;  // each item of work

@@ -3,7 +3,7 @@
 
 #include "cudart/wrap/wrap.hpp"
 
-// The linker is told to make the first of these another name for one of the rest.
+// A program chooses its GPU with the linker's --defsym=atomlab_architecture=atomlab_sm_NN.
 extern "C" {
 [[gnu::weak, gnu::visibility("hidden")]] extern const unsigned atomlab_architecture;
 extern const unsigned atomlab_sm_75 = 75, atomlab_sm_80 = 80, atomlab_sm_86 = 86,

@@ -29,6 +29,12 @@ target_link_libraries(its_shared_test its_shared)
 add_executable(its_loader loader.c)
 target_link_libraries(its_loader ${CMAKE_DL_LIBS})
 
+# A library that was left out has all the program's CUDA calls.
+add_library(its_plain SHARED count.cu)
+add_executable(its_plain_test ${PROJECT_BINARY_DIR}/empty.cpp)
+atomlab_simulate(its_plain_test)
+target_link_libraries(its_plain_test its_plain)
+
 # Separable compilation, and a newer architecture.
 add_executable(its_linked_test caller.cu callee.cu)
 set_target_properties(its_linked_test PROPERTIES CUDA_SEPARABLE_COMPILATION ON)

@@ -59,6 +59,29 @@ class HostWatch : public Simulated {
   double sum = 0;
 };
 
+// The C library reads and writes whole vectors, with or without masks.
+TEST_F(HostWatch, BlamesTheCLibraryForTheBytesThatItWasAskedFor) {
+  const auto causes_if_a_kernel_writes = [&](unsigned byte, const auto& call) {
+    fill<<<1, 1>>>(memory + byte);
+    call();
+    return take_causes();
+  };
+  char* volatile text = memory;  // so that the compiler calls the library
+  for (const std::size_t length : {3, 16, 40, 170, 700}) {
+    const volatile std::size_t bytes = length;
+    for (const unsigned gap : {1, 8, 30}) {
+      std::memset(memory, 0, 1024);
+      const auto set = [&] { std::memset(text, 'a', bytes); };
+      const auto measure = [&] { sum += std::strlen(text); };
+      EXPECT_EQ(causes_if_a_kernel_writes(length - 1, set), too_early) << length;
+      EXPECT_EQ(causes_if_a_kernel_writes(length, set), none) << length;
+      memory[length] = 0;
+      EXPECT_EQ(causes_if_a_kernel_writes(length - 1, measure), too_early) << length;
+      EXPECT_EQ(causes_if_a_kernel_writes(length + gap, measure), none) << length;
+    }
+  }
+}
+
 TEST_F(HostWatch, IsExactToTheByte) {
   for (int seed = 0; seed < 300; ++seed) {
     std::mt19937 next(seed);

@@ -9,9 +9,15 @@
 namespace atomlab::test {
 namespace {
 
-sim::HostInstruction host_instruction(std::vector<std::uint8_t> code) {
+constexpr sim::Word rdi = 0x1000;
+
+sim::HostInstruction host_instruction(std::vector<std::uint8_t> code, sim::Word k1 = 0,
+                                      sim::Word fault = rdi) {
   code.resize(15);
-  return sim::decode_host_instruction(code.data());
+  sim::HostRegisters registers{.masks = {0, k1}};
+  registers.general[1] = 3;  // rcx
+  registers.general[7] = rdi;
+  return sim::decode_host_instruction(code.data(), registers, fault);
 }
 
 TEST(HostInstruction, HasTheWidthOfItsMemoryOperand) {
@@ -19,20 +25,25 @@ TEST(HostInstruction, HasTheWidthOfItsMemoryOperand) {
   EXPECT_EQ(host_instruction({0x0F, 0xB7, 0x07}).bytes, 2);              // movzx eax, word [rdi]
   EXPECT_EQ(host_instruction({0xF0, 0x48, 0x0F, 0xC1, 0x07}).bytes, 8);  // lock xadd [rdi], rax
   EXPECT_EQ(host_instruction({0xF3, 0x0F, 0x5A, 0x07}).bytes, 4);        // cvtss2sd xmm0, [rdi]
-  EXPECT_EQ(host_instruction({0x0F, 0x58, 0x07}).bytes, 16);             // addps xmm0, [rdi]
-  EXPECT_EQ(host_instruction({0xC5, 0xFE, 0x6F, 0x07}).bytes, 32);       // vmovdqu ymm0, [rdi]
+  EXPECT_EQ(host_instruction({0xC5, 0xFD, 0xFE, 0x07}).bytes, 32);       // vpaddd ymm0, ymm0, [rdi]
 }
 
-TEST(HostInstruction, IsUnsureOfMasksAndOfASearchThroughText) {
-  EXPECT_FALSE(
-      host_instruction({0x62, 0xF1, 0x7F, 0x28, 0x7F, 0x07}).is_masked);  // vmovdqu8 [rdi], ymm0
-  EXPECT_TRUE(
-      host_instruction({0x62, 0xF1, 0x7F, 0x29, 0x7F, 0x07}).is_masked);  // the same with {k1}
-  EXPECT_TRUE(
-      host_instruction({0xC4, 0xE2, 0x75, 0x2E, 0x07}).is_masked);  // vmaskmovps [rdi], ymm1, ymm0
-  EXPECT_EQ(host_instruction({0xC5, 0xFD, 0x74, 0x0F}).bytes, 0);   // vpcmpeqb ymm1, ymm0, [rdi]
-  EXPECT_EQ(host_instruction({0x66, 0x0F, 0x3A, 0x63, 0x07, 0x1A}).bytes,
-            0);  // pcmpistri xmm0, [rdi], 26
+TEST(HostInstruction, CountsOnlyTheBytesFromItsFaultOn) {
+  const std::vector<std::uint8_t> load{0x0F, 0x10, 0x44, 0x8F, 0xEC};  // movups [rdi + 4 rcx - 20]
+  EXPECT_EQ(host_instruction(load, 0, rdi - 8).bytes, 16);
+  EXPECT_EQ(host_instruction(load).bytes, 8);
+  EXPECT_EQ(host_instruction(load, 0, rdi + 8).bytes, 0);
+}
+
+TEST(HostInstruction, FollowsAMaskWithNoGaps) {
+  const auto access = [](const std::vector<std::uint8_t>& code, sim::Word mask) {
+    const sim::HostInstruction decoded = host_instruction(code, mask);
+    return std::pair<int, bool>(decoded.bytes, decoded.is_masked);
+  };
+  const std::vector<std::uint8_t> store{0x62, 0xF1, 0x7F, 0x29, 0x7F, 0x07};  // vmovdqu8 [rdi]{k1}
+  EXPECT_EQ(access(store, 0b11111), std::pair(5, false));
+  EXPECT_EQ(access(store, 0b11011), std::pair(32, true));
+  EXPECT_EQ(access({0xC4, 0xE2, 0x75, 0x2E, 0x07}, 0), std::pair(32, true));  // vmaskmovps
 }
 
 TEST(HostInstruction, KnowsARepeatedMoveOrFill) {
