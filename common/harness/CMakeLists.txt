@@ -1,5 +1,5 @@
-add_library(atomlab_harness STATIC cuda_check.cpp device_buffer.cpp gpu_probe.cpp gpu_status.cpp
-            own_kernels.cu runner.cpp timing.cpp)
+add_library(atomlab_harness STATIC cuda_check.cpp device_buffer.cpp gpu_status.cpp own_kernels.cu
+            runner.cpp timing.cpp)
 target_link_libraries(atomlab_harness PUBLIC atomlab::atomics atomlab_gold atomlab_sim atomlab_support
                       PRIVATE fmt::fmt-header-only)
 target_compile_options(atomlab_harness PRIVATE ${ATOMLAB_QUICK_TO_COMPILE})

@@ -3,6 +3,9 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "harness/own_kernels.hpp"
+#include "sim/simulator.hpp"
+
 namespace atomlab {
 namespace {
 
@@ -49,6 +52,22 @@ Diagnosis diagnose(const GpuStatus& gpu) {
 
 std::string GpuStatus::problem() const { return diagnose(*this).problem; }
 std::string GpuStatus::remedy() const { return diagnose(*this).remedy; }
+
+GpuStatus probe_gpu() {
+  sim::use_simulator(false);
+  GpuStatus status;
+  int devices = 0;
+  cudaDeviceProp properties{};
+  cudaFuncAttributes attributes{};
+  const auto succeeds = [&](cudaError_t error) { return (status.error = error) == cudaSuccess; };
+  if (succeeds(cudaDriverGetVersion(&status.driver_version)) &&
+      succeeds(cudaGetDeviceCount(&devices)) && succeeds(cudaGetDeviceProperties(&properties, 0))) {
+    status.name = properties.name;
+    status.compute_capability = 10 * properties.major + properties.minor;
+    succeeds(cudaFuncGetAttributes(&attributes, detail::empty_kernel()));
+  }
+  return status;
+}
 
 bool gpu_required() {
   const char* value = std::getenv("ATOMLAB_REQUIRE_GPU");

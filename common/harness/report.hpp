@@ -30,6 +30,8 @@ inline bool names_schedule(const Trial& trial, const Report& report) {
 
 void print_variant_list(const Lesson& lesson);
 void print_backend(const Backend& backend);
+void print_all_terms();
+void print_terms_of(const Report& report);  // only the terms that the report uses
 void print_report(const Report& report);
 void print_brief_report(const Report& report);
 std::string to_json(const Report& report);

@@ -5,7 +5,6 @@
 #include "harness/gpu_status.hpp"
 #include "harness/options.hpp"
 #include "harness/report.hpp"
-#include "harness/terms.hpp"
 #include "sim/page.hpp"
 #include "sim/simulator.hpp"
 #include "support/files.hpp"

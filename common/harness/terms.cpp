@@ -1,4 +1,4 @@
-#include "harness/terms.hpp"
+// The key to a report: each of its words is explained before the results use it.
 
 #include <fmt/format.h>
 
@@ -7,6 +7,7 @@
 #include <set>
 #include <string_view>
 
+#include "harness/report.hpp"
 #include "support/terminal.hpp"
 
 namespace atomlab {

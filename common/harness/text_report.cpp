@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "harness/report.hpp"
-#include "harness/terms.hpp"
 #include "sim/report.hpp"
 #include "support/terminal.hpp"
 

@@ -7,7 +7,6 @@
 #include <sstream>
 #include <utility>
 
-#include "atomcheck/compiled_sources.hpp"
 #include "process/child.hpp"
 #include "sim/device_model.hpp"
 #include "support/files.hpp"

@@ -51,4 +51,9 @@ class Build {
   sim::Sources sources_;
 };
 
+// The text of each of the user's files that the kernels came from, under the name that the PTX has
+// and under the user's own. Reports quote this text, and its comments suppress findings, whatever
+// happens to the files later.
+sim::Sources read_compiled_sources(const Build& build);
+
 }  // namespace atomlab::atomcheck

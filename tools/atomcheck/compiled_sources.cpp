@@ -1,5 +1,3 @@
-#include "atomcheck/compiled_sources.hpp"
-
 #include <string_view>
 
 #include "atomcheck/compile.hpp"

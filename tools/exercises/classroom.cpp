@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "exercises/csv.hpp"
-#include "exercises/json_report.hpp"
 #include "exercises/report.hpp"
 #include "process/signals.hpp"
 #include "support/files.hpp"

@@ -1,8 +1,7 @@
-#include "exercises/json_report.hpp"
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "exercises/report.hpp"
 #include "sim/json.hpp"
 #include "support/outputs.hpp"
 

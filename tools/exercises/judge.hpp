@@ -44,4 +44,8 @@ Verdict judge(const Exercise& exercise, const std::string& file, int timeout_sec
 // The same for work that must go on: trouble with this one file gives the status "not-judged".
 Verdict try_to_judge(const Exercise& exercise, const std::string& file, int timeout_seconds);
 
+// Judges up to the first unsolved exercise, and again each time that a file is saved. Returns once
+// all are solved.
+void watch(const std::filesystem::path& folder, const Assignment& assignment, std::size_t hints);
+
 }  // namespace atomlab::exercises

@@ -1,10 +1,10 @@
-// Verdicts as text for a terminal.
+// Verdicts as text for a terminal, and as JSON.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "exercises/judge.hpp"
+#include "exercises/classroom.hpp"
 #include "support/terminal.hpp"
 
 namespace atomlab::exercises {
@@ -20,5 +20,9 @@ std::string failure_text(const Verdict& verdict, std::size_t hints, const suppor
 // The score, any notes, and what is wrong with the next exercise that is unsolved.
 std::string closing_text(const std::vector<Verdict>& verdicts, std::size_t hints,
                          const support::Painter& paint);
+
+std::string to_json(const std::vector<Verdict>& verdicts, std::size_t hints);
+// `complete` is false if some students were not reached.
+std::string class_to_json(const std::vector<Student>& students, bool complete);
 
 }  // namespace atomlab::exercises

@@ -1,5 +1,3 @@
-#include "exercises/watch.hpp"
-
 #include <fmt/format.h>
 #include <sys/stat.h>
 

@@ -1,7 +1,6 @@
-#include "baseline.hpp"
-
 #include <filesystem>
 
+#include "bench.hpp"
 #include "support/files.hpp"
 
 namespace atomlab::bench {

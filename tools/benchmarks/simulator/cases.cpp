@@ -1,7 +1,6 @@
-#include "cases.hpp"
-
 #include <algorithm>
 
+#include "bench.hpp"
 #include "workloads/workloads.hpp"
 
 namespace atomlab::bench {

@@ -1,11 +1,9 @@
-#include "oclgrind.hpp"
-
 #include <fmt/format.h>
 
 #include <cstdlib>
 
+#include "bench.hpp"
 #include "support/files.hpp"
-#include "support/temp_folder.hpp"
 #include "workloads/workloads.hpp"
 
 namespace atomlab::bench {

@@ -9,8 +9,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "baseline.hpp"
-#include "oclgrind.hpp"
+#include "bench.hpp"
 #include "sim/report.hpp"
 #include "sim/simulator.hpp"
 #include "support/files.hpp"
