@@ -88,13 +88,12 @@ Json json_of(const VariantResult& result, const Report& report) {
 }  // namespace
 
 std::string to_json(const Report& report) {
-  Json object{{"schema", support::json_schema},  {"sample", report.lesson->name},
-              {"title", report.lesson->title},   {"backend", report.backend.name},
-              {"device", report.backend.device}, {"backend_reason", report.backend.reason},
-              {"variants", Json::array()}};
+  Json object{{"sample", report.lesson->name},           {"title", report.lesson->title},
+              {"backend", report.backend.name},          {"device", report.backend.device},
+              {"backend_reason", report.backend.reason}, {"variants", Json::array()}};
   for (const VariantResult& result : report.results)
     object["variants"].push_back(json_of(result, report));
-  return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return support::json_text(std::move(object));
 }
 
 }  // namespace atomlab

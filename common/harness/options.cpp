@@ -83,7 +83,7 @@ Options parse_options(const Lesson& lesson, int argc, char** argv) {
       ->type_name("NAME");
   add_numbers(app, lesson, options.request.numbers);
   support::add_integer(app, "--repeat", 1, max_repeat, "Repeat, and count each outcome",
-                       [&](std::int64_t n) { options.request.repeat = static_cast<int>(n); });
+                       options.request.repeat);
   app.add_option("--backend", options.backend, "Where to run; auto takes the GPU if there is one")
       ->check(CLI::IsMember({"auto", "gpu", "sim"}));
   app.add_option("--json", options.json, "Write the report as JSON; - is standard output")

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -22,6 +23,14 @@ inline CLI::Option* add_integer(CLI::App& app, const std::string& flag, std::int
     }
   };
   return app.add_option_function<std::string>(flag, parse, help)->type_name("N");
+}
+
+// The same for a flag that sets a variable, whose type must hold the whole range.
+template <std::integral T>
+CLI::Option* add_integer(CLI::App& app, const std::string& flag, std::int64_t min, std::int64_t max,
+                         const std::string& help, T& variable) {
+  return add_integer(app, flag, min, max, help,
+                     [&variable](std::int64_t n) { variable = static_cast<T>(n); });
 }
 
 }  // namespace atomlab::support

@@ -18,8 +18,15 @@ struct OutputKind {
   std::vector<std::string_view> marks;  // and holds one of these, if any are given
 };
 
-// Of the reports of the lessons, atomcheck and exercises. Each schema needs its mark below.
+// The lessons, atomcheck and the judge share this number. Each schema needs its mark below.
 inline constexpr int json_schema = 2;
+
+// The text of a report, from its nlohmann::json. Bytes that are not UTF-8 are replaced.
+template <class Json>
+std::string json_text(Json report) {
+  report["schema"] = json_schema;
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
 
 inline const OutputKind json_output{
     .flag = "--json",

@@ -44,8 +44,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   app.add_option("--json", options.json, "Write the report as JSON; - is standard output")
       ->type_name("FILE");
   support::add_integer(app, "--timeout", 1, 1'000'000,
-                       "Seconds that the program may run (default 60)",
-                       [&](std::int64_t n) { options.timeout_seconds = n; });
+                       "Seconds that the program may run (default 60)", options.timeout_seconds);
   sim::add_flags(app, sim::Subject::program);
   std::vector<std::string> kernels;
   app.add_option("--kernel", kernels,

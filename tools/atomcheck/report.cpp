@@ -127,7 +127,6 @@ std::string ending_text(const process::Ending& ending) {
 nlohmann::json json_of(const Options& options, const sim::Record& record, int exit_code,
                        const std::string& incomplete_because) {
   nlohmann::json object{
-      {"schema", support::json_schema},
       {"file", options.file()},
       {"files", options.compilation.files},
       {"architecture", architecture_of(options)},
@@ -155,10 +154,6 @@ nlohmann::json json_of(const Options& options, const sim::Record& record, int ex
   if (options.simulator.trace) object["trace"] = sim::json_of(record.trace);
   if (options.simulator.explore) object["exploration"] = sim::json_of(record.exploration);
   return object;
-}
-
-std::string dump(const nlohmann::json& object) {
-  return object.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace
@@ -260,11 +255,11 @@ std::string Report::to_json() const {
   nlohmann::json object = json_of(options, record, exit_code(), reason);
   if (ending.interrupted_by != 0) object["exit"] = 128 + ending.interrupted_by;
   if (!record.refused && !ending.timed_out) object["program_exit"] = ending.code;
-  return dump(object);
+  return support::json_text(std::move(object));
 }
 
 std::string failure_json(const Options& options, int exit_code, const std::string& reason) {
-  return dump(json_of(options, {}, exit_code, reason));
+  return support::json_text(json_of(options, {}, exit_code, reason));
 }
 
 }  // namespace atomlab::atomcheck

@@ -39,15 +39,10 @@ Json marks_of(const std::vector<Verdict>& verdicts, std::size_t hints) {
   return object;
 }
 
-std::string as_report(Json object) {
-  object["schema"] = support::json_schema;
-  return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
 }  // namespace
 
 std::string to_json(const std::vector<Verdict>& verdicts, std::size_t hints) {
-  return as_report(marks_of(verdicts, hints));
+  return support::json_text(marks_of(verdicts, hints));
 }
 
 std::string class_to_json(const std::vector<Student>& students, bool complete) {
@@ -60,8 +55,8 @@ std::string class_to_json(const std::vector<Student>& students, bool complete) {
     solved += student.solved();
     total += student.verdicts.size();
   }
-  return as_report(
-      {{"solved", solved}, {"total", total}, {"complete", complete}, {"students", list}});
+  return support::json_text(
+      Json{{"solved", solved}, {"total", total}, {"complete", complete}, {"students", list}});
 }
 
 }  // namespace atomlab::exercises

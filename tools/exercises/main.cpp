@@ -37,9 +37,8 @@ void add_flags(CLI::App& app, Options& options) {
   auto* hint = app.add_flag_callback(
       "--hint", [&options] { options.hints = 1; },
       "Give a hint for the first one that is unsolved");
-  auto* hints =
-      support::add_integer(app, "--hints", 1, 9, "Give the first N hints, where there are several",
-                           [&options](std::int64_t count) { options.hints = count; });
+  auto* hints = support::add_integer(
+      app, "--hints", 1, 9, "Give the first N hints, where there are several", options.hints);
   auto* watch =
       app.add_flag("--watch", options.watch, "Judge again on each save, until all are solved");
   auto* folder = app.add_option("--folder", options.folder,
@@ -57,9 +56,9 @@ void add_flags(CLI::App& app, Options& options) {
   app.add_option("--json", options.files.json, "Write the marks as JSON; - is standard output")
       ->type_name("FILE")
       ->excludes(watch);
-  support::add_integer(
-      app, "--timeout", 1, 3600, "Stop each run of a program after N seconds; 30 by default",
-      [&options](std::int64_t seconds) { options.timeout_seconds = static_cast<int>(seconds); });
+  support::add_integer(app, "--timeout", 1, 3600,
+                       "Stop each run of a program after N seconds; 30 by default",
+                       options.timeout_seconds);
   app.footer("Exit codes: 0 all solved, 1 some unsolved, 2 bad arguments, 3 could not judge.");
 }
 

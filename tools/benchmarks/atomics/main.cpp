@@ -133,11 +133,11 @@ int main(int argc, char** argv) {
       ->check(CLI::IsMember(
           {"append", "append3", "select_ordered", "scatter_add", "histogram", "cas_update"}));
   support::add_integer(app, "--smallest", 10, 28, "The first size, as a power of two (default 10)",
-                       [&](auto n) { settings.smallest = n; });
+                       settings.smallest);
   support::add_integer(app, "--largest", 10, 28, "The last size (default 28, which needs 6 GiB)",
-                       [&](auto n) { settings.largest = n; });
+                       settings.largest);
   support::add_integer(app, "--runs", 3, 10'000, "The most timed runs of each (default 51)",
-                       [&](auto n) { settings.runs = n; });
+                       settings.runs);
   app.add_flag("--no-ladder", settings.no_ladder, "Leave out the slower rungs");
   try {
     app.parse(argc, argv);

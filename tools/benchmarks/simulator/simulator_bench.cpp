@@ -173,11 +173,10 @@ int run(int argc, char** argv) {
                  "Also time the build that has FOLDER/bin/atomcheck")
       ->check(CLI::ExistingDirectory.description(""))
       ->type_name("FOLDER");
-  support::add_integer(app, "--runs", 1, 100, "Runs of each case (default 5)",
-                       [&](std::int64_t n) { options.runs = static_cast<int>(n); });
+  support::add_integer(app, "--runs", 1, 100, "Runs of each case (default 5)", options.runs);
   support::add_integer(app, "--blocks", 1, 1 << 18,
                        "Blocks of 256 threads in the histogram (default 4096); the rest follow it",
-                       [&](std::int64_t n) { c.blocks = n; });
+                       c.blocks);
   app.add_option("--child", c.workload)->group("");
   app.add_flag("--check", c.check)->group("");
   try {
