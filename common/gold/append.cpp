@@ -44,8 +44,8 @@ Problem check_racy_append(std::vector<unsigned> offered, const std::vector<unsig
   for (std::size_t i = 0; i < slots.size(); ++i) {
     if (slots[i] == poison<unsigned>) continue;
     if (i < capacity && std::ranges::binary_search(offered, slots[i])) continue;
-    return "slot " + std::to_string(i) + " holds " + std::to_string(slots[i]) +
-           (i < capacity ? ", which no thread offered" : ", past the capacity");
+    return fmt::format("slot {} holds {}, {}", i, slots[i],
+                       i < capacity ? "which no thread offered" : "past the capacity");
   }
   return std::nullopt;
 }

@@ -1,6 +1,6 @@
 #include "gold/outcome.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -16,10 +16,9 @@ std::string value_text(double number) {
 }
 
 std::string value_text(const List& list) {
-  std::string text;
-  for (const auto number : list.first) text += (text.empty() ? "" : " ") + value_text(number);
   if (list.size == 0) return "none";
-  return list.size > list.first.size() ? text + " ..." : text;
+  return fmt::format("{}{}", fmt::join(list.first, " "),
+                     list.size > list.first.size() ? " ..." : "");
 }
 
 }  // namespace

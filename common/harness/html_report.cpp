@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "harness/report.hpp"
-#include "sim/page.hpp"
 
 namespace atomlab {
 namespace {
@@ -55,7 +54,5 @@ html::Page to_page(const Report& report) {
     page.runs.push_back(run_of(*report.lesson, result));
   return page;
 }
-
-std::string to_html(const Report& report) { return html::render(to_page(report)); }
 
 }  // namespace atomlab

@@ -76,9 +76,7 @@ Json json_of(const VariantResult& result, const Report& report) {
     object.update({{"schedule", trial.schedule.name()},
                    {"memory", trial.schedule.memory()},
                    {"counts", sim::json_of(trial.record.counts)}});
-  }
-  if (trial.schedule.uses_seed() && report.backend.name == "sim") {
-    object["seed"] = trial.schedule.seed;
+    if (trial.schedule.uses_seed()) object["seed"] = trial.schedule.seed;
   }
   if (report.traced) object["trace"] = sim::json_of(trial.record.trace);
   if (result.explored) object["exploration"] = json_of(*result.explored, trial.record.exploration);

@@ -35,7 +35,6 @@ void print_terms_of(const Report& report);  // only the terms that the report us
 void print_report(const Report& report);
 void print_brief_report(const Report& report);
 std::string to_json(const Report& report);
-std::string to_html(const Report& report);
 html::Page to_page(const Report& report);
 
 }  // namespace atomlab

@@ -10,8 +10,7 @@ namespace atomlab {
 // Numbers by flag name: "blocks", "threads", and the lesson's own.
 using Numbers = std::map<std::string, std::int64_t>;
 
-// The launch shape and the numbers for one run of one variant, already checked against their
-// ranges.
+// The launch shape and the numbers for one run of one variant. Each is within its range.
 struct Run {
   explicit Run(const Numbers& values)
       : numbers(values), blocks(get<unsigned>("blocks")), threads(get<unsigned>("threads")) {}

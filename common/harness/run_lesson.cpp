@@ -28,22 +28,21 @@ std::string to_csv(const Report& report) {
   return table;
 }
 
-Backend choose_backend(const std::string& wanted) {
-  std::string reason = "as asked";
-  if (wanted != "sim") {
-    const GpuStatus gpu = probe_gpu();
-    if (gpu.usable()) return {"gpu", gpu.name, wanted == "gpu" ? reason : "one was found"};
-    reason = gpu.problem();
-    if (gpu_required()) {
-      throw std::runtime_error("ATOMLAB_REQUIRE_GPU is 1, but " + reason + ". " + gpu.remedy());
-    }
-    if (wanted == "gpu" || !sim::is_built_in()) return {"none", "", reason, gpu.remedy()};
-    // With no driver there is probably no GPU, and so nothing to mend.
-    sim::use_simulator(true);
-    return {"sim", "simulator", reason, gpu.driver_version == 0 ? "" : gpu.remedy()};
-  }
+Backend choose_simulator(const std::string& reason, const std::string& remedy = "") {
   sim::use_simulator(true);
-  return {"sim", "simulator", reason};
+  return {"sim", "simulator", reason, remedy};
+}
+
+Backend choose_backend(const std::string& wanted) {
+  if (wanted == "sim") return choose_simulator("as asked");
+  const GpuStatus gpu = probe_gpu();
+  if (gpu.usable()) return {"gpu", gpu.name, wanted == "gpu" ? "as asked" : "one was found"};
+  if (gpu_required())
+    throw std::runtime_error("ATOMLAB_REQUIRE_GPU is 1, but " + gpu.problem() + ". " +
+                             gpu.remedy());
+  if (wanted == "gpu" || !sim::is_built_in()) return {"none", "", gpu.problem(), gpu.remedy()};
+  // With no driver there is probably no GPU, and so nothing to mend.
+  return choose_simulator(gpu.problem(), gpu.driver_version == 0 ? "" : gpu.remedy());
 }
 
 ExitCode run(const Lesson& lesson, Options& options) {

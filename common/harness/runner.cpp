@@ -91,7 +91,7 @@ bool shows_under(const sim::Schedule& schedule, VariantResult& result, Request r
   Trial trial = run_trial(*result.variant, result.trial.numbers, request);
   search.spend(trial.record.counts.accesses);
   if (trial.verdict == Verdict::bug_hidden) return false;
-  // Under `late`, the host comes and goes before the work has run, and so is not caught.
+  // Under `late` the host's access ends before the work runs, so keep the first run's findings.
   if (schedule.kind == sim::Schedule::late) trial.findings = result.trial.findings;
   result.trial = std::move(trial);
   return result.hid_in_lockstep = true;
@@ -120,7 +120,7 @@ void reveal(VariantResult& result, const Request& request) {
     reveal_by_schedule(result, request, !weak_first);
 }
 
-// The search's findings, where the run that is shown has none like them.
+// Adds each finding of the search, unless the run that is shown has one of its kind on its lines.
 void add_new_findings(std::vector<sim::Explained>& known, std::vector<sim::Explained> searched) {
   const auto lines_of = [](const sim::Finding& f) {
     return std::tuple(f.diagnosis.kind(), std::set{f.sites.front().line, f.sites.back().line});

@@ -31,7 +31,7 @@ struct Trial {
   Outcome outcome;         // of the first run that had this verdict
   sim::Schedule schedule;  // of that run, on the simulator
   sim::Record record;
-  std::vector<sim::Explained> findings;  // which are taken out of the record
+  std::vector<sim::Explained> findings;  // moved here from the record
   Facts gold;
   std::vector<Tally> histogram;  // most frequent first
   int runs = 0;

@@ -10,7 +10,7 @@
 namespace atomlab {
 namespace {
 
-using support::Colour;
+using support::Colour, support::Painter;
 
 constexpr std::size_t label_width = 10;
 constexpr std::size_t verdict_width = 12;
@@ -18,7 +18,7 @@ constexpr std::size_t histogram_rows = 10;
 constexpr int histogram_width = 30;
 
 std::string paint(Colour colour, const std::string& words) {
-  return support::Painter(stdout)(colour, words);
+  return Painter(stdout)(colour, words);
 }
 
 std::string label_column(const std::string& label) {
@@ -143,13 +143,13 @@ void print_explored(const Explored& explored, const Trial& shown) {
     print_detail("No read was stale in this search. Add --memory weak to search those too.");
 }
 
-// In full for one variant; otherwise the gravest, in a line.
+// A report of one variant explains every finding. A longer report sums up the gravest in a line.
 void print_findings(const std::vector<sim::Explained>& findings, const sim::Sources& sources,
                     bool in_full) {
   if (findings.empty()) return;
   if (in_full) {
     for (const sim::Explained& finding : findings) {
-      fmt::print("\n{}", sim::finding_report(finding, sources, support::Painter(stdout)));
+      fmt::print("\n{}", sim::finding_report(finding, sources, Painter(stdout)));
     }
     return;
   }
@@ -172,22 +172,20 @@ void print_result(const VariantResult& result, const Report& report) {
     return;
   }
   print_detail("got " + comparison(trial));
+  const std::string flags = sim::flags_of(trial.schedule);
   if (result.hid_in_lockstep && trial.schedule.weak) {
-    print_detail("This bug needs a stale read, so it ran with " + sim::flags_of(trial.schedule) +
-                 ".");
+    print_detail("This bug needs a stale read, so it ran with " + flags + ".");
   } else if (result.hid_in_lockstep) {
-    print_detail("The usual schedule hid this bug, so it ran with " +
-                 sim::flags_of(trial.schedule) + ".");
+    print_detail("The usual schedule hid this bug, so it ran with " + flags + ".");
   } else if (names_schedule(trial, report)) {
-    print_detail("That was with " + sim::flags_of(trial.schedule) + ".");
+    print_detail("That was with " + flags + ".");
   }
   print_violations(trial);
   if (trial.runs > 1) print_histogram(trial);
   if (result.larger) print_larger(*result.larger, *result.variant);
   if (result.explored) print_explored(*result.explored, trial);
   if (report.traced)
-    fmt::print("\n{}",
-               sim::trace_table(trial.record.trace, report.sources, support::Painter(stdout)));
+    fmt::print("\n{}", sim::trace_table(trial.record.trace, report.sources, Painter(stdout)));
   print_findings(trial.findings, report.sources, report.results.size() == 1);
   if (report.traced && &result != &report.results.back()) fmt::print("\n");
 }

@@ -38,9 +38,8 @@ Timing time_on_gpu(const std::function<void()>& work, int max_runs) {
   std::vector<float> times;
   for (double spent = 0;
        std::ssize(times) < min_runs || (std::ssize(times) < max_runs && spent < budget_ms);) {
-    // The GPU is still busy with this while the host queues the work, so the host's time is not
-    // counted.
-    detail::queue_read_of(filler.get(), filler.size());
+    // This read keeps the GPU busy while the host queues the work, so queueing is not timed.
+    detail::queue_read_of(filler, filler.size());
     check(cudaEventRecord(start.get()), "recording an event");
     work();
     check(cudaEventRecord(stop.get()), "recording an event");
@@ -48,9 +47,9 @@ Timing time_on_gpu(const std::function<void()>& work, int max_runs) {
     check(cudaEventElapsedTime(&times.emplace_back(), start.get(), stop.get()), "reading the time");
     spent += times.back();
   }
-  std::sort(times.begin(), times.end());
+  std::ranges::sort(times);
   const std::size_t n = times.size();
-  return {times[n / 2], times[n / 4], times[n - 1 - n / 4], static_cast<int>(n)};
+  return {times[n / 2], times[n / 4], times[n - 1 - n / 4]};
 }
 
 Outcome with_cost(Outcome outcome, const std::function<void()>& work) {

@@ -10,7 +10,6 @@ struct Timing {
   double median_ms = 0;
   double low_ms = 0;  // the quartiles
   double high_ms = 0;
-  int runs = 0;
 };
 
 // Times work that is queued on the default stream, with CUDA events, after a warm-up, and with the
