@@ -8,7 +8,6 @@
 #include <sstream>
 
 #include "atomcheck/failure.hpp"
-#include "sim/device_model.hpp"
 
 namespace atomlab::atomcheck {
 namespace {

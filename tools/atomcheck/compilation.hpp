@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/device_model.hpp"
+
 namespace atomlab::atomcheck {
 
 struct Compilation {
@@ -24,13 +26,15 @@ struct Compilation {
   std::vector<std::string> link_flags;
   std::vector<std::string> nvcc_flags;  // spelled by this program, and never by the user
   std::string standard = "c++17";
-  std::optional<unsigned> architecture;
-  bool has_special_features = false;  // as sm_90a has
+  std::optional<unsigned> architecture;  // if a flag named one
+  bool has_special_features = false;     // as sm_90a has
   bool is_relocatable = false;
   bool is_all_cuda = false;  // whatever the files' names say
   std::optional<std::string> host_compiler;
   std::optional<std::string> nvcc;
   std::int64_t seconds = 600;
+
+  unsigned target() const { return architecture.value_or(sim::default_device.architecture); }
 };
 
 // Moves nvcc's flags into the compilation, and returns the other arguments. Those in

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "process/child.hpp"
-#include "sim/device_model.hpp"
 #include "support/files.hpp"
 
 namespace atomlab::atomcheck {
@@ -41,7 +40,7 @@ std::string find_nvcc(const Compilation& compilation, const std::string& log) {
 // The build tree and an installation have the same layout.
 fs::path installation() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
 
-// Those that configure the system's or the toolkit's headers must come before them. The others
+// A macro that configures the system's or the toolkit's headers must come before them. The others
 // come after cuda_runtime.h, in which a macro called N or T would do harm.
 bool configures_headers(const Compilation::Macro& macro) {
   return std::ranges::any_of(std::array{"_", "CUDA_", "CCCL_", "NDEBUG"},
@@ -99,7 +98,7 @@ std::string cut_short(const std::string& messages) {
   return kept + "... the compiler wrote " + std::to_string(lines) + " lines in all.\n";
 }
 
-// GNU ld and gold say it the first way, and lld and mold the second.
+// GNU ld and gold report a missing symbol in the first way, and lld and mold in the second.
 const std::string undefined_symbol = "undefined (?:reference to [`']|symbol: )";
 
 // The driver's library is never linked, so the linker names the calls that need it.
@@ -174,8 +173,7 @@ Build::Build(const Compilation& compilation, const support::TempFolder& folder,
     arguments.insert(arguments.begin(), common.begin(), common.end());
     std::string messages;
     bool succeeded = run_nvcc(arguments, compilation.seconds, messages);
-    // This flag adds half to the time of a small compile, so it is given only when nvcc asks for
-    // it.
+    // --extended-lambda adds half to the time of a small compile, so nvcc must ask for it.
     if (!succeeded && messages.find("extended-lambda") != std::string::npos) {
       arguments.emplace_back("--extended-lambda");
       succeeded = run_nvcc(arguments, compilation.seconds, messages);
@@ -191,12 +189,10 @@ Build::Build(const Compilation& compilation, const support::TempFolder& folder,
 // and counts each kernel's registers.
 Build::Words Build::common_flags(const Compilation& compilation) {
   const std::string number =
-      std::to_string(compilation.architecture.value_or(sim::default_device.architecture)) +
-      (compilation.has_special_features ? "a" : "");
+      std::to_string(compilation.target()) + (compilation.has_special_features ? "a" : "");
   Words flags{find_nvcc(compilation, folder_ / "nvcc.log"),
               "-gencode=arch=compute_" + number + ",code=sm_" + number,
               "-gencode=arch=compute_" + number + ",code=compute_" + number,
-
               "-lineinfo",
               "--no-compress",
               "--expt-relaxed-constexpr",
@@ -232,7 +228,7 @@ Build::Words Build::source_flags(const Compilation& compilation) {
     append(flags, {"-isystem", link_folder(folder)});
   flags.push_back("-I" + link_folder(installation() / "include/atomlab"));
 
-  // So that __FILE__, and with it assert, names the user's own file.
+  // These maps make __FILE__, and with it assert, name the user's own file.
   for (const auto& [name, path] : paths_)
     host_flags.push_back(std::string("-fmacro-prefix-map=").append(name).append("=") + path);
   flags.push_back("-Xcompiler=" + flag_file(host_flags));
@@ -247,10 +243,8 @@ Build::Words Build::link_flags(const Compilation& compilation) {
   }
   const std::string own = link_folder(libraries);
   // The host compiler reads this file in the place of one -Xlinker's value, after the objects.
-  Words flags{
-      "--defsym=atomlab_architecture=atomlab_sm_" +
-          std::to_string(compilation.architecture.value_or(sim::default_device.architecture)),
-      "-Wl,@" + own + "/wrap.options", "-Wl,-rpath=$ORIGIN/" + own};
+  Words flags{"--defsym=atomlab_architecture=atomlab_sm_" + std::to_string(compilation.target()),
+              "-Wl,@" + own + "/wrap.options", "-Wl,-rpath=$ORIGIN/" + own};
   if (ATOMLAB_SANITIZE) flags.emplace_back("-fsanitize=address");  // which the libraries need
   for (const std::string& folder : compilation.library_folders) {
     const std::string path = folder_ / link_folder(folder);

@@ -101,7 +101,7 @@ int run_atomcheck(int argc, char** argv, int& stopped_by) {
   if (!options) return clean;
   require_outputs(*options);
   bool started = false;
-  // Or an earlier run's clean report would stand for this one.
+  // A failed check writes its reports too, so that an earlier clean one cannot stand for it.
   const auto report_failure = [&](int code, const std::string& reason) {
     if (options->json) support::write_file(*options->json, failure_json(*options, code, reason));
     if (started) write_page(*options, {}, reason);
@@ -132,7 +132,7 @@ int main(int argc, char** argv) {
     code = atomcheck::fail(error);
   }
   if (stopped_by != 0) process::end_by_signal(stopped_by);
-  // One that came while the report was being written.
+  // A signal may also have come while the report was being written.
   if (const int late = process::take_stop_signal(); process::is_polite(late))
     process::end_by_signal(late);
   return code;

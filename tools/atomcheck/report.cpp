@@ -21,11 +21,6 @@ std::string counted(std::uint64_t n, const char* one, const char* many) {
   return fmt::format("{} {}", n, n == 1 ? one : many);
 }
 
-std::string architecture_of(const Options& options) {
-  return fmt::format("sm_{}",
-                     options.compilation.architecture.value_or(sim::default_device.architecture));
-}
-
 std::string exploration_text(const sim::Exploration& exploration, bool check_is_complete) {
   if (exploration.launch == 0) {
     return check_is_complete
@@ -39,11 +34,10 @@ std::string exploration_text(const sim::Exploration& exploration, bool check_is_
     text += "The search is incomplete: " + sim::why_incomplete(exploration) + ".\n";
   for (std::size_t n = 0; n < std::min(exploration.outcomes.size(), outcomes_shown); ++n) {
     const sim::ExploredOutcome& outcome = exploration.outcomes[n];
-    text += fmt::format("  {}{}\n",
-                        outcome.end == sim::KernelEnd::finished
-                            ? ""
-                            : sim::name_of(outcome.end) + std::string(": "),
-                        outcome.changes.empty() ? "memory unchanged" : sim::changes_of(outcome));
+    text += "  ";
+    if (outcome.end != sim::KernelEnd::finished)
+      text += fmt::format("{}: ", sim::name_of(outcome.end));
+    text += (outcome.changes.empty() ? "memory unchanged" : sim::changes_of(outcome)) + "\n";
     if (!outcome.output.empty()) text += "      prints " + support::wrap(outcome.output, 13) + "\n";
     text +=
         fmt::format("      --launch {} {}\n", exploration.launch, sim::flags_of(outcome.replay));
@@ -90,7 +84,7 @@ std::string cause_of(const sim::FailedCall& call) {
   return "";
 }
 
-// Books and forums know it by that name.
+// Books and forums know a bad launch configuration by the error's older name.
 const char* older_name_of(const sim::FailedCall& call) {
   const bool is_renamed = call.mistake == sim::FailedCall::Mistake::configuration &&
                           call.error == "cudaErrorInvalidValue";
@@ -98,7 +92,7 @@ const char* older_name_of(const sim::FailedCall& call) {
                     : "";
 }
 
-// For a check that a limit on its size has stopped.
+// Says where a limit on size or time stopped the check, and how to get further.
 std::string how_far_it_came(const sim::Record& record) {
   std::string text;
   if (const auto& launch = record.unfinished) {
@@ -108,8 +102,7 @@ std::string how_far_it_came(const sim::Record& record) {
   }
   return text +
          "Most races show on a small input, so try one of a few thousand items. With --kernel NAME "
-         "or "
-         "--launches-per-kernel N, the other launches run unchecked, and faster.";
+         "or --launches-per-kernel N, the other launches run unchecked, and faster.";
 }
 
 std::string left_unchecked(const sim::Record& record) {
@@ -129,7 +122,7 @@ nlohmann::json json_of(const Options& options, const sim::Record& record, int ex
   nlohmann::json object{
       {"file", options.file()},
       {"files", options.compilation.files},
-      {"architecture", architecture_of(options)},
+      {"architecture", fmt::format("sm_{}", options.compilation.target())},
       {"backend", "sim"},
       {"schedule", options.simulator.schedule.name()},
       {"seed", options.simulator.schedule.seed},
@@ -204,9 +197,8 @@ std::string Report::to_text() const {
            (choice.empty() ? "\n" : "\n\n");
   }
   for (const sim::FailedCall& call : record.failed_calls) {  // first, as they may be the cause
-    out +=
-        "note: " + support::wrap(call.name + " returned " + call.error + cause_of(call) + ".", 6) +
-        "\n";
+    const std::string note = call.name + " returned " + call.error + cause_of(call) + ".";
+    out += "note: " + support::wrap(note, 6) + "\n";
   }
   for (const sim::Explained& finding : sim::explain(record.findings, options.simulator))
     out += sim::finding_report(finding, sources, paint) + "\n";
@@ -232,11 +224,11 @@ std::string Report::to_text() const {
     out += "Under weak memory, a stale read may be why. --trace marks each one.\n";
   if (record.counts.launches == 0)
     return out + (reason.empty() ? "It had launched no kernel, so nothing was checked.\n" : "");
-  std::string scope = fmt::format("Simulated {} with {} and {}, on {}, under {}.",
+  std::string scope = fmt::format("Simulated {} with {} and {}, on sm_{}, under {}.",
                                   counted(record.counts.launches, "launch", "launches"),
                                   counted(record.counts.threads, "thread", "threads"),
                                   counted(record.counts.accesses, "access", "accesses"),
-                                  architecture_of(options), sim::flags_of(options.simulator)) +
+                                  options.compilation.target(), sim::flags_of(options.simulator)) +
                       reruns_text(record, options.simulator);
   if (record.unchecked_launches > 0) scope += " " + left_unchecked(record) + ".";
   if (record.findings.empty() && reason.empty()) {

@@ -6,7 +6,7 @@
 namespace atomlab::atomcheck {
 namespace {
 
-// The simulator stops itself at the timeout, and keeps its findings. This is how long it may take.
+// The simulator stops itself at the timeout, and has this long to save its findings.
 constexpr std::int64_t grace_seconds = 2;
 
 void restore_paths(sim::Record& record, const Build& build) {
@@ -45,8 +45,7 @@ Simulation simulate(const Build& build, const sim::Settings& settings, process::
   }
   if (std::filesystem::exists(folder / "record" + sim::child_suffix) && !simulation.record.refused)
     simulation.record.refused = {
-        "a child process of the program launched a kernel, and only the first process is "
-        "checked"};
+        "a child process of the program launched a kernel, and only the first process is checked"};
   if (simulation.ending.interrupted_by != 0 && !simulation.record.refused)
     simulation.record.refused = {"the program was interrupted"};
   return simulation;

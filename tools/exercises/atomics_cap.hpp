@@ -16,7 +16,7 @@ struct AtomicsOnLine {
   std::uint64_t count = 0;
 };
 
-// Says by how much, or returns "".
+// Says by how much the program went over the cap, or returns "".
 std::string over_the_cap(const AtomicsCap& cap, const sim::Counts& counts, std::size_t items);
 
 // The busiest line comes first.

@@ -78,9 +78,8 @@ Attempt attempt(const Program& program, Trial& trial, bool traced) {
   const bool flooded = std::filesystem::file_size(command.log) > most_output_mib << 20;
   if (!flooded) trial.yours = parse_answer(support::read_file(command.log));
   compare_with_gold(program.exercise, trial);
-  return {run.record, flooded
-                          ? fmt::format("The program printed more than {} MiB.", most_output_mib)
-                          : why_unfinished(run)};
+  if (!flooded) return {run.record, why_unfinished(run)};
+  return {run.record, fmt::format("The program printed more than {} MiB.", most_output_mib)};
 }
 
 }  // namespace atomlab::exercises

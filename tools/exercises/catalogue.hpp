@@ -1,7 +1,6 @@
 // The exercises: what each is given, and what it must answer. None of it comes from their files.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,7 +34,6 @@ struct Exercise {
   bool host_may_rescale = false;  // the kernels may leave a whole number of some smaller unit
   // For a float result, which may be this far from gold, but must not vary with the schedule.
   double (*tolerance)(const Input&) = nullptr;
-  std::optional<unsigned> architecture;  // if it needs a newer one than the default
   // The steps after `hint`, for an exercise in which the learner writes the kernel.
   std::vector<std::string> further_hints;
   std::vector<Input> tricky_inputs;  // that show a likely mistake which seeded ones would not

@@ -31,7 +31,7 @@ Student mark_student(const fs::path& folder, const Assignment& assignment,
   return student;
 }
 
-// With what the teacher may have to put right: a folder in the wrong shape, or a judge that failed.
+// The score, and what the teacher may have to put right: a misshapen folder, or a failed judge.
 std::string score_text(const Student& student) {
   std::string out = fmt::format("{} of {} solved", student.solved(), student.verdicts.size());
   if (const auto missing = std::ranges::count_if(student.verdicts, &Verdict::missing); missing > 0)

@@ -76,8 +76,7 @@ inline Answer kilograms(const Input& grams) { return {{sum(grams) / 1000}}; }
 
 // In any order of summing, a weight meets one division and at most n - 1 additions, each with a
 // relative error of at most u. Together those are at most nu / (1 - nu), and no weight is negative.
-// For a few parcels that is too tight for other honest arithmetic, so half a gram is always
-// allowed.
+// For a few parcels that is too tight for other honest arithmetic, so half a gram is allowed too.
 inline double rounding_bound(const Input& grams) {
   const double nu = grams.size() * 0x1p-24;
   return std::max(nu / (1 - nu) * sum(grams), 0.5) / 1000;

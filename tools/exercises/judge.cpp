@@ -52,9 +52,7 @@ std::string why_not_parallel(const sim::Record& record, const Exercise& exercise
   std::string why = too_little_on_the_device(record.counts, trial.input.size());
   if (!trial.seeks_shortcuts) return why;
   if (why.empty())
-    why = too_few_threads(record.trace, exercise.is_to_be_written()
-                                            ? std::nullopt
-                                            : std::optional(trial.input.size()));
+    why = too_few_threads(record.trace, trial.input.size(), exercise.is_to_be_written());
   if (why.empty() && exercise.needs_blocks) why = only_one_block(record.trace);
   if (why.empty())
     why = not_written_by_kernels(record.trace, trial.yours, exercise.host_may_rescale);
@@ -66,13 +64,12 @@ std::optional<Fault> fault_in(const Attempt& run, const Exercise& exercise, cons
                               const Trial& first) {
   const sim::Record& record = run.record;
   const auto counts = [&](const sim::Finding& finding) { return fails(exercise, finding); };
-  if (const auto found = std::ranges::find_if(record.findings, counts);
-      found != record.findings.end()) {
+  const auto found = std::ranges::find_if(record.findings, counts);
+  if (found != record.findings.end()) {
+    if (found->is_error()) return Fault{"finding"};
     return Fault{
         "finding",
-        found->is_error()
-            ? ""
-            : "This warning counts here, because it is about the mistake that you are to repair."};
+        "This warning counts here, because it is about the mistake that you are to repair."};
   }
   if (std::ranges::any_of(record.suppressed, counts))
     return Fault{"finding", "A comment suppresses this finding, but here it still counts."};
@@ -143,8 +140,7 @@ Verdict judge(const Exercise& exercise, const std::string& file, int timeout_sec
   const support::TempFolder folder;
   std::optional<std::string> messages;  // once nvcc has seen the file
   try {
-    const atomcheck::Compilation compilation{
-        .files = {file}, .architecture = exercise.architecture, .seconds = compile_seconds};
+    const atomcheck::Compilation compilation{.files = {file}, .seconds = compile_seconds};
     const atomcheck::Build build(compilation, folder, [&](const std::string& said) {
       messages = messages.value_or("") + said;
     });

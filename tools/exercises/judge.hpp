@@ -15,8 +15,7 @@ namespace atomlab::exercises {
 struct Verdict {
   const Exercise* exercise = nullptr;
   std::string file;
-  std::string status =
-      "solved";  // or the first reason why not; docs/reference/exercises.md lists them
+  std::string status = "solved";  // or the first reason why not, from docs/reference/exercises.md
   std::string detail;
   std::vector<sim::Explained> findings;  // suppressed ones too; those that fail it come first
   std::optional<Trial> failed_trial;

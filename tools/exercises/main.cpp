@@ -85,7 +85,7 @@ void prepare_outputs(const MarkFiles& files, const std::vector<fs::path>& folder
   if (files.csv) protect_work(*files.csv, folders);
   if (!files.json) return;
   protect_work(*files.json, folders);
-  // Emptied, so that an earlier run's marks cannot stand for a run that fails.
+  // The file is emptied, so that an earlier run's marks cannot stand for a run that fails.
   if (std::error_code ignored; !fs::is_other(*files.json, ignored))
     support::write_file(*files.json, "");
 }

@@ -117,14 +117,11 @@ std::string failure_text(const Verdict& verdict, std::size_t hints, const suppor
   std::string out = explanation(verdict, paint) + "\n";
   for (const std::string& hint : exercise.first_hints(hints))
     out += fmt::format("Hint: {}\n", support::wrap(hint, 6));
+  const std::string ask = "./run.sh exercises " + exercise.name();
   if (hints == 0)
-    out += fmt::format(
-        "The task is at the top of the file. For a hint: ./run.sh exercises {} --hint\n",
-        exercise.name());
-  if (hints > 0 && hints <= exercise.further_hints.size())
-    out +=
-        fmt::format("For one more: ./run.sh exercises {} --hints {}\n", exercise.name(), hints + 1);
-  return out;
+    return out + "The task is at the top of the file. For a hint: " + ask + " --hint\n";
+  if (hints > exercise.further_hints.size()) return out;
+  return out + fmt::format("For one more: {} --hints {}\n", ask, hints + 1);
 }
 
 std::string closing_text(const std::vector<Verdict>& verdicts, std::size_t hints,

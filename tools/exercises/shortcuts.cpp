@@ -45,7 +45,7 @@ std::set<std::uint32_t> words_in(const std::vector<sim::Value>& values) {
   return words;
 }
 
-// Every whole number that they may stand for: as an integer, a float or a double.
+// Every whole number that the values may stand for: as an integer, a float or a double.
 std::set<double> whole_numbers_in(const std::vector<sim::Value>& values) {
   std::set<double> numbers;
   for (const sim::Value& value : values) {
@@ -60,7 +60,7 @@ std::set<double> whole_numbers_in(const std::vector<sim::Value>& values) {
   return numbers;
 }
 
-// Whether `number` is one of them in another unit, such as grams or a binary fixed point.
+// Whether `number` was written in another unit, such as grams or a binary fixed point.
 bool is_rescaled(double number, const std::set<double>& written) {
   constexpr double slack = 0x1p-22;  // for a conversion and a multiplication in float
   for (int tens = 0; tens <= 9; ++tens) {
@@ -76,18 +76,18 @@ bool is_rescaled(double number, const std::set<double>& written) {
 }  // namespace
 
 std::string too_little_on_the_device(const sim::Counts& counts, std::size_t items) {
-  if (items == 1) return "";  // which may be its own answer
+  if (items == 1) return "";  // a single item may be its own answer
   if (counts.launches == 0) return "No kernel was launched. The device must do the work.";
   if (counts.accesses >= items) return "";
   return fmt::format("The kernels made {} accesses, so they cannot have read all {} items.",
                      counts.accesses, items);
 }
 
-std::string too_few_threads(const std::vector<sim::TraceStep>& trace,
-                            std::optional<std::size_t> items) {
+std::string too_few_threads(const std::vector<sim::TraceStep>& trace, std::size_t items,
+                            bool is_own_design) {
   std::map<std::tuple<std::uint32_t, std::uint32_t, unsigned>, std::uint64_t> loads;
   for (const sim::TraceStep& step : trace) {
-    if (!step.what.is_plain_load()) continue;  // which leaves out the polling of a wait
+    if (!step.what.is_plain_load()) continue;  // a wait's polling does not count
     // What a trace folds before a step are repeats of that step.
     for (const sim::TraceLane& lane : step.lanes)
       loads[{step.block, step.warp, lane.lane}] += 1 + step.folded_before;
@@ -101,10 +101,10 @@ std::string too_few_threads(const std::vector<sim::TraceStep>& trace,
     all += count;
     most = std::max(most, count);
   }
-  if (items && most >= *items * 3 / 4)
+  if (!is_own_design && most >= items * 3 / 4)
     return fmt::format("One thread made {} loads, for {} items. The threads must share the work.",
-                       most, *items);
-  if (!items && most > all / 2)
+                       most, items);
+  if (is_own_design && most > all / 2)
     return fmt::format("One thread made {} of the {} loads. The threads must share the work.", most,
                        all);
   return "";
@@ -128,7 +128,7 @@ std::string not_written_by_kernels(const std::vector<sim::TraceStep>& trace, con
   int unwritten = 0;
   for (const Numbers& line : answer) {
     for (const double number : line) {
-      if (number == 0) continue;  // memory starts as that
+      if (number == 0) continue;  // memory starts as zero
       const bool found = words.contains(std::bit_cast<std::uint32_t>(static_cast<float>(number))) ||
                          (number == std::trunc(number) && words.contains(std::llround(number))) ||
                          is_rescaled(number, in_other_units);

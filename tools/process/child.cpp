@@ -28,7 +28,7 @@ bool redirect(int stream, const std::string& file, int flags) {
   return file.empty() || dup2(open(file.c_str(), flags | O_CLOEXEC, 0600), stream) >= 0;
 }
 
-// If it cannot, it writes errno to `failure`.
+// Replaces the child with the program. If that fails, the child writes errno to `failure`.
 [[noreturn]] void become(Command command, int failure) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core_file{0, 0};

@@ -19,8 +19,8 @@ struct Command {
   std::string error_log;  // a file that takes standard error out of the log
   bool output_to_stderr = false;
   std::optional<std::chrono::seconds> timeout;
-  // On Ctrl-C or SIGTERM it is sent this signal, and has a few seconds to end, or until a second
-  // one.
+  // On Ctrl-C or SIGTERM the child is sent this signal. It then has a few seconds to end, which a
+  // second Ctrl-C cuts short.
   int wind_down_signal = 0;
 };
 
@@ -49,8 +49,7 @@ struct Finished {
 };
 
 // For a test or a benchmark: runs a program from the PATH with no input, and keeps its output.
-// Gives nothing if there is no such program. A signal to stop ends the child, and then this
-// process.
+// Gives nothing if there is no such program. Ctrl-C or SIGTERM ends the child, then this process.
 std::optional<Finished> run(std::vector<std::string> arguments);
 
 }  // namespace atomlab::process

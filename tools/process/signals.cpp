@@ -46,7 +46,7 @@ void end_by_signal(int signal) {
   sigemptyset(&signals);
   sigaddset(&signals, signal);
   sigprocmask(SIG_UNBLOCK, &signals, nullptr);
-  if (signal != SIGQUIT) std::raise(signal);  // which would leave a core file
+  if (signal != SIGQUIT) std::raise(signal);  // SIGQUIT would leave a core file
   std::_Exit(128 + signal);
 }
 

@@ -10,7 +10,7 @@ struct Interrupted {
   int signal;
 };
 
-// Holds them, and SIGCHLD, until release_signals().
+// Holds the stop signals, and SIGCHLD, until release_signals().
 void hold_signals();
 void release_signals();
 

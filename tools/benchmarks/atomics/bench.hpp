@@ -38,8 +38,7 @@ void bench_product(std::size_t n, const Measure& measure);
 // Items that look random and are all different, so that gold can tell where each came from.
 std::vector<unsigned> scrambled_items(std::size_t n);
 
-// Whether `items` are exactly those of scrambled_items(n) that lie in [low, high], `expected` in
-// all.
+// Whether `items` are exactly the `expected` items of scrambled_items(n) that lie in [low, high].
 Problem check_selection(const std::vector<unsigned>& items, std::size_t n, unsigned low,
                         unsigned high, std::size_t expected);
 

@@ -1,5 +1,4 @@
-// Times the helpers in common/atomics beside CUB, a device copy, and the slower rungs of the
-// ladder.
+// Times the helpers in common/atomics beside CUB, a device copy, and the ladder's slower rungs.
 
 #include <fmt/format.h>
 
