@@ -25,8 +25,8 @@ inline Outcome run_append(const Run& run, AppendKernel* kernel, int lists) {
   const DeviceBuffer<unsigned> slots("slots", lists * room);
   const DeviceBuffer<Count> counts("counts", lists);
   const auto work = [&] {
-    check(cudaMemsetAsync(counts.get(), 0, lists * sizeof(Count)), "zeroing the counts");
-    kernel<<<run.blocks, run.threads>>>(input.get(), slots.get(), counts.get(), room);
+    check(cudaMemsetAsync(counts, 0, lists * sizeof(Count)), "zeroing the counts");
+    kernel<<<run.blocks, run.threads>>>(input, slots, counts, room);
   };
   work();
   finish_launch();
@@ -41,14 +41,14 @@ inline Outcome run_multiply(const Run& run, MultiplyKernel* kernel, unsigned thr
   }
   const DeviceBuffer input("input", gold::items(run));
   const DeviceValue product("product", 1U);
-  const auto work = [&] { kernel<<<run.blocks, run.threads>>>(input.get(), product.get()); };
+  const auto work = [&] { kernel<<<run.blocks, run.threads>>>(input, product); };
   work();
   finish_launch();
   return with_cost(gold::judge_product(run, product.to_host()), work);
 }
 
 // The last two call helpers from common/atomics, which choose their own launch, and give each
-// thread many items.
+// thread many items. They are templates, so they need the buffers' own pointers, from get().
 
 struct ByRemainder {
   __device__ int operator()(unsigned item) const { return item % 3; }

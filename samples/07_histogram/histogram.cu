@@ -91,8 +91,8 @@ Outcome run_kernel(const Run& run, Kernel* kernel, Kind kind) {
   const DeviceBuffer input("input", bytes);
   const DeviceBuffer<unsigned> bins("bins", bin_count);
   const auto work = [&] {
-    check(cudaMemsetAsync(bins.get(), 0, bin_count * sizeof(unsigned)), "zeroing the bins");
-    kernel<<<run.blocks, run.threads>>>(input.get(), input.size(), bins.get());
+    check(cudaMemsetAsync(bins, 0, bin_count * sizeof(unsigned)), "zeroing the bins");
+    kernel<<<run.blocks, run.threads>>>(input, input.size(), bins);
   };
   work();
   finish_launch();
@@ -115,9 +115,7 @@ Outcome run_helper(const Run& run) {
   const std::vector<unsigned char> bytes = make_bytes(run);
   const DeviceBuffer input("input", bytes);
   const DeviceBuffer<unsigned> bins("bins", bin_count);
-  const auto work = [&] {
-    check(atomics::histogram(input.get(), input.size(), bins.get()), "counting");
-  };
+  const auto work = [&] { check(atomics::histogram(input, input.size(), bins.get()), "counting"); };
   work();
   finish_launch();
   return with_cost(gold::judge(run, /*is_racy=*/false, bytes, bins.to_host()), work);

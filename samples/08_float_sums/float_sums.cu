@@ -77,7 +77,7 @@ Outcome run_any_order(const Run& run) {
   const DeviceBuffer items("items", gold::items(run));
   const DeviceBuffer<float> replaced("replaced", items.size());
   const DeviceValue sum("sum", 0.0F);
-  any_order<<<run.blocks, run.threads>>>(items.get(), sum.get(), replaced.get());
+  any_order<<<run.blocks, run.threads>>>(items, sum, replaced);
   finish_launch();
   return gold::judge_any_order(run, sum.to_host(), replaced.to_host());
 }
@@ -86,8 +86,8 @@ Outcome run_big_first(const Run& run) {
   const DeviceBuffer items("items", gold::items(run));
   const DeviceValue sum("sum", 0.0F);
   const unsigned big = gold::big_index(run);
-  add_big<<<1, 1>>>(items.get(), big, sum.get());
-  add_small<<<run.blocks, run.threads>>>(items.get(), big, sum.get());
+  add_big<<<1, 1>>>(items, big, sum);
+  add_small<<<run.blocks, run.threads>>>(items, big, sum);
   finish_launch();
   return gold::judge_bits(run, sum.to_host(), gold::big_first(run), Caveat::logic_bug);
 }
@@ -96,8 +96,8 @@ Outcome run_big_last(const Run& run) {
   const DeviceBuffer items("items", gold::items(run));
   const DeviceValue sum("sum", 0.0F);
   const unsigned big = gold::big_index(run);
-  add_small<<<run.blocks, run.threads>>>(items.get(), big, sum.get());
-  add_big<<<1, 1>>>(items.get(), big, sum.get());
+  add_small<<<run.blocks, run.threads>>>(items, big, sum);
+  add_big<<<1, 1>>>(items, big, sum);
   finish_launch();
   return gold::judge_bits(run, sum.to_host(), gold::big_last(run), Caveat::rounded);
 }
@@ -105,7 +105,7 @@ Outcome run_big_last(const Run& run) {
 Outcome run_in_double(const Run& run) {
   const DeviceBuffer items("items", gold::items(run));
   const DeviceValue sum("sum", 0.0);
-  in_double<<<run.blocks, run.threads>>>(items.get(), sum.get());
+  in_double<<<run.blocks, run.threads>>>(items, sum);
   finish_launch();
   return gold::judge_by_bound(run, sum.to_host(), Caveat::rounded);
 }
@@ -113,8 +113,8 @@ Outcome run_in_double(const Run& run) {
 Outcome run_fixed_tree(const Run& run) {
   const DeviceBuffer items("items", gold::items(run));
   const DeviceBuffer<float> block_sums("block_sums", run.blocks), sum("sum", 1);
-  fixed_tree<<<run.blocks, run.threads>>>(items.get(), block_sums.get());
-  sum_the_blocks<<<1, 1>>>(block_sums.get(), run.blocks, sum.get());
+  fixed_tree<<<run.blocks, run.threads>>>(items, block_sums);
+  sum_the_blocks<<<1, 1>>>(block_sums, run.blocks, sum);
   finish_launch();
   return gold::judge_bits(run, sum.to_host().front(), gold::fixed_tree(run), Caveat::rounded);
 }
@@ -122,7 +122,7 @@ Outcome run_fixed_tree(const Run& run) {
 Outcome run_fixed_point(const Run& run) {
   const DeviceBuffer items("items", gold::items(run));
   const DeviceValue units("units", 0ULL);
-  fixed_point<<<run.blocks, run.threads>>>(items.get(), units.get());
+  fixed_point<<<run.blocks, run.threads>>>(items, units);
   finish_launch();
   const auto total = static_cast<long long>(units.to_host());
   const double sum = static_cast<double>(total) / units_in_one;

@@ -47,7 +47,7 @@ inline Outcome run_sum(const Run& run, Kind kind,
   const DeviceBuffer inputs("inputs", gold::inputs(run));
   const DeviceBuffer<unsigned> partials("partials", run.blocks), total("total", 1);
   const DeviceValue done("done", 0U);
-  kernel<<<run.blocks, run.threads>>>(inputs.get(), partials.get(), done.get(), total.get());
+  kernel<<<run.blocks, run.threads>>>(inputs, partials, done, total);
   finish_launch();
   return gold::judge_sum(run, kind, total.to_host()[0], done.to_host(), partials.to_host());
 }

@@ -78,11 +78,11 @@ inline Outcome hunt(const Run& run, Kind kind, void kernel(Job)) {
   const DeviceBuffer<int> early("early", pairs), received("received", pairs);
   std::vector<int> all_early, all_received;
   for (int launch = 0; launch < (simulated() ? 1 : 128); ++launch) {
-    check(cudaMemset(boxes.get(), 0, pairs * sizeof(Mailbox)), "emptying the mailboxes");
+    check(cudaMemset(boxes, 0, pairs * sizeof(Mailbox)), "emptying the mailboxes");
     early.poison();
     received.poison();
     launch_cooperative(kernel, 3 * triples, threads,
-                       Job{boxes.get(), early.get(), received.get(), run.get("max-tries")});
+                       Job{boxes, early, received, run.get("max-tries")});
     const std::vector<int> got = received.to_host();
     std::ranges::copy(early.to_host(), std::back_inserter(all_early));
     std::ranges::copy(got, std::back_inserter(all_received));

@@ -79,7 +79,7 @@ Outcome run_send(const Run& run, Kind kind, void kernel(Message)) {
   const DeviceValue payload("payload", 0), flag("flag", 0);
   const DeviceBuffer<int> received("received", run.blocks - 1);
   launch_cooperative(kernel, run.blocks, run.threads,
-                     Message{payload.get(), flag.get(), received.get(), run.get("max-tries")});
+                     Message{payload, flag, received, run.get("max-tries")});
   return gold::judge_message(kind, received.to_host());
 }
 

@@ -54,7 +54,7 @@ inline Outcome run_ring(const Run& run, Launch launch, void kernel(Ring), int ma
   const DeviceValue arrived("arrived", 0);
   const DeviceBuffer<int> values("values", run.total_threads());
   const DeviceBuffer<int> received("received", run.total_threads());
-  const Ring ring{arrived.get(), values.get(), received.get(), max_tries};
+  const Ring ring{arrived, values, received, max_tries};
   if (launch == Launch::cooperative) {
     launch_cooperative(kernel, run.blocks, run.threads, ring);
   } else {

@@ -88,7 +88,7 @@ __global__ void one_atomic(Bank bank) {
 // The host side: allocate, launch, and hand the results to the gold model in gold.hpp.
 
 int bounded_tries(const Run& run) {
-  if (run.blocks * run.get<double>("max-tries") > 1e8) {
+  if (run.blocks * run.number("max-tries") > 100'000'000) {
     throw Skip{"that many tries could take minutes; lower --max-tries"};
   }
   return run.get("max-tries");
@@ -101,8 +101,7 @@ Outcome run_deposits(const Run& run, Kind kind, void kernel(Bank)) {
   const DeviceBuffer<int> counts("count_found", run.blocks), sums("sum_found", run.blocks);
   const bool packed = kernel == one_atomic;
   const int tries = packed ? 0 : bounded_tries(run);
-  const Bank bank{lock.get(), count.get(), sum.get(), both.get(), counts.get(), sums.get(), tries};
-  kernel<<<run.blocks, run.threads>>>(bank);
+  kernel<<<run.blocks, run.threads>>>(Bank{lock, count, sum, both, counts, sums, tries});
   finish_launch();
   return gold::judge_deposits(kind, counts.to_host(), sums.to_host(),
                               packed ? int(both.to_host() >> 32) : count.to_host(),

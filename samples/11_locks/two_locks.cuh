@@ -51,8 +51,7 @@ Outcome run_transfers(const Run& run, int max_tries) {
     throw Skip{"so many blocks could wait for minutes; lower --blocks"};
   const DeviceBuffer locks("locks", std::vector{0, 0}), balances("balances", std::vector{0, 0});
   const DeviceBuffer<int> done("done", run.blocks);
-  transfer<lower_first>
-      <<<run.blocks, run.threads>>>({locks.get(), balances.get(), done.get(), max_tries});
+  transfer<lower_first><<<run.blocks, run.threads>>>({locks, balances, done, max_tries});
   finish_launch();
   return gold::judge_transfers(lower_first, done.to_host(), balances.to_host());
 }

@@ -72,7 +72,7 @@ template <void kernel(const int*, int, int*)>
 Outcome run_tiles(const Run& run) {
   const DeviceBuffer items("items", gold::tiled_items(run));
   const DeviceBuffer<int> sums("sums", run.total_threads());
-  kernel<<<run.blocks, run.threads>>>(items.get(), run.get("tiles"), sums.get());
+  kernel<<<run.blocks, run.threads>>>(items, run.get("tiles"), sums);
   finish_launch();
   return gold::judge_mirror_sums(run, sums.to_host());
 }
@@ -83,7 +83,7 @@ Outcome run_sum(const Run& run) {
   const std::vector<int> values = gold::items_to_sum(run);
   const DeviceBuffer items("items", values);
   const DeviceValue total("total", 0);
-  kernel<<<run.blocks, run.threads>>>(items.get(), values.size(), total.get());
+  kernel<<<run.blocks, run.threads>>>(items, values.size(), total);
   finish_launch();
   return gold::judge_total(run, total.to_host());
 }

@@ -99,10 +99,10 @@ template <class Sum, class Judge>
 Outcome run_kernel(const Run& run, void kernel(Pairs, Sum*), Judge judge) {
   const DeviceBuffer key("key", gold::keys(run));
   const DeviceBuffer value("value", gold::values(run));
-  const DeviceBuffer<Sum> out("out", run.get<std::size_t>("keys"));
+  const DeviceBuffer<Sum> out("out", run.number("keys"));
   const auto work = [&] {
-    check(cudaMemsetAsync(out.get(), 0, out.size() * sizeof(Sum)), "clearing the sums");
-    kernel<<<run.blocks, run.threads>>>({key.get(), value.get(), run.get("keys")}, out.get());
+    check(cudaMemsetAsync(out, 0, out.size() * sizeof(Sum)), "clearing the sums");
+    kernel<<<run.blocks, run.threads>>>({key, value, run.get("keys")}, out);
   };
   work();
   finish_launch();

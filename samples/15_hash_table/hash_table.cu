@@ -97,20 +97,21 @@ gold::Filled fill_table(const Run& run, bool repeats_keys = false) {
   if (may_fill && run.total_threads() * slots > 10'000'000)
     throw Skip{"so many threads would take long to search a full table"};
   const DeviceBuffer keys("keys", std::vector<unsigned>(slots, empty));
-  const DeviceBuffer values("values", std::vector<int>(slots)),
-      ready("ready", std::vector<int>(slots));
+  const DeviceBuffer values("values", std::vector<int>(slots));
+  const DeviceBuffer ready("ready", std::vector<int>(slots));
   const DeviceBuffer pairs("pairs", std::vector<Word>(slots, empty));
   const DeviceBuffer offered("offered", gold::offered_keys(run));
   const DeviceBuffer<int> answers("answers", run.total_threads());
-  const Table table{keys.get(), values.get(), ready.get(), pairs.get(), slots, 100'000};
-  find_or_insert<try_slot><<<run.blocks, run.threads>>>(table, offered.get(), answers.get());
+  const Table table{keys, values, ready, pairs, slots, 100'000};
+  find_or_insert<try_slot><<<run.blocks, run.threads>>>(table, offered, answers);
   finish_launch();
 
   gold::Filled filled{keys.to_host(), values.to_host(), answers.to_host()};
-  for (unsigned slot = 0; const Word pair : pairs.to_host()) {
-    if (pair != empty)
-      std::tie(filled.keys[slot], filled.values[slot]) = std::pair(pair >> 32, int(pair));
-    ++slot;
+  const std::vector<Word> words = pairs.to_host();
+  for (unsigned slot = 0; slot < slots; ++slot) {
+    if (words[slot] == empty) continue;
+    filled.keys[slot] = words[slot] >> 32;
+    filled.values[slot] = int(words[slot]);
   }
   return filled;
 }

@@ -111,14 +111,14 @@ __global__ void keep_in_order(Job job) {
 
 template <void kernel(Job), Kind kind>
 Outcome run_list(const Run& run) {
-  if (kernel != append && run.blocks * run.get<double>("max-tries") > 1e9)
+  if (kernel != append && run.blocks * run.number("max-tries") > 1'000'000'000)
     throw Skip{"that many tries could take minutes; lower --max-tries"};
   const DeviceBuffer items("items", gold::items(run));
   const DeviceBuffer<int> list("list", run.total_threads());
   const DeviceBuffer status("status", std::vector<unsigned>(run.blocks));
   const DeviceValue counter("counter", 0U), gave_up("gave_up", 0U);
   kernel<<<run.blocks, run.threads>>>(
-      {items.get(), list.get(), counter.get(), status.get(), gave_up.get(), run.get("max-tries")});
+      {items, list, counter, status, gave_up, run.get("max-tries")});
   finish_launch();
   return gold::judge_list(run, kind, list.to_host(), gave_up.to_host());
 }

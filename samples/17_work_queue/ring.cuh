@@ -64,8 +64,7 @@ Outcome run_queue(const Run& run) {
   const DeviceBuffer slots("slots", std::vector<int>(capacity));
   const DeviceBuffer turns("turns", std::vector<unsigned>(capacity));
   const DeviceBuffer<int> got("got", run.blocks);
-  kernel<<<run.blocks, run.threads>>>(
-      {tail.get(), head.get(), slots.get(), turns.get(), capacity, got.get()});
+  kernel<<<run.blocks, run.threads>>>({tail, head, slots, turns, capacity, got});
   finish_launch();
   return gold::judge_queue(got.to_host());
 }

@@ -82,7 +82,7 @@ Outcome run_stack(const Run& run) {
   const DeviceValue<Top> top("top", 1);
   const DeviceBuffer below("below", std::vector{0, 2, 3, 0});
   const DeviceBuffer<int> held("held", 3);
-  interrupt_a_pop<with_tag><<<run.blocks, run.threads>>>({top.get(), below.get()}, held.get());
+  interrupt_a_pop<with_tag><<<run.blocks, run.threads>>>({top, below}, held);
   finish_launch();
   return gold::judge_stack(with_tag, held.to_host());
 }

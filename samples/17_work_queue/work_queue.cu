@@ -77,12 +77,12 @@ Outcome run_search(const Run& run) {
   const DeviceBuffer neighbours("neighbours", gold::neighbours(run)), seen("seen", only_the_start);
   const DeviceBuffer visits("visits", std::vector<int>(vertices));
   const DeviceBuffer lists("lists", std::vector<int>(2 * capacity));
-  int *frontier = lists.get(), *next = frontier + capacity;
+  int *frontier = lists, *next = frontier + capacity;
   for (int size = 1; size > 0; std::swap(frontier, next)) {
     const DeviceValue next_size("next_size", 0), taken("taken", 0);
     const unsigned blocks = std::min(run.blocks, (size + run.threads - 1) / run.threads);
-    kernel<<<blocks, run.threads>>>({neighbours.get(), seen.get(), visits.get(), frontier, size,
-                                     next, next_size.get(), capacity, taken.get()});
+    kernel<<<blocks, run.threads>>>(
+        {neighbours, seen, visits, frontier, size, next, next_size, capacity, taken});
     finish_launch();
     size = std::min(next_size.to_host(), capacity);
   }
@@ -90,8 +90,8 @@ Outcome run_search(const Run& run) {
 }
 
 int main(int argc, char** argv) {
-  const Numbers eight_blocks{{"blocks", 8}, {"threads", 1}},
-      two_threads{{"blocks", 1}, {"threads", 2}};
+  const Numbers eight_blocks{{"blocks", 8}, {"threads", 1}};
+  const Numbers two_threads{{"blocks", 1}, {"threads", 2}};
   // clang-format off
   const Lesson lesson{
     .name = "work_queue",
