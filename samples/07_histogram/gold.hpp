@@ -10,7 +10,7 @@
 
 namespace atomlab::gold {
 
-inline std::size_t size(const Run& run) { return run.total_threads() * run.get("each"); }
+inline std::size_t size(const Run& run) { return run.total_threads() * run.number("each"); }
 
 // Random bytes, spread evenly over the first `values` bins.
 inline std::vector<unsigned char> bytes(const Run& run) {
@@ -29,16 +29,14 @@ inline Outcome judge(const Run& run, bool is_racy, const std::vector<unsigned ch
   for (const unsigned char byte : input) ++wanted[byte];
 
   const std::int64_t counted = std::accumulate(bins.begin(), bins.end(), std::int64_t{0});
-  Outcome outcome{{main_fact("bytes counted", counted)}};
-  outcome.as_intended = bins == wanted;
+  Outcome outcome{{main_fact("bytes counted", counted)}, bins == wanted};
   // One thread has nobody to race with.
   if (is_racy && run.total_threads() > 1) {
     outcome.require_each(
         bins, "a bin that no byte belongs in must stay 0",
         [&](unsigned count, std::size_t b) { return wanted[b] > 0 || count == 0; });
   } else {
-    outcome.require_each(bins, "each bin must hold the number of its bytes",
-                         [&](unsigned count, std::size_t b) { return count == wanted[b]; });
+    outcome.require_each_equal(bins, "each bin must hold the number of its bytes", wanted);
   }
   return outcome;
 }

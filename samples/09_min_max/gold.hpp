@@ -13,8 +13,8 @@ namespace atomlab::gold {
 
 // top, top - step, top - 2 * step and so on, shuffled by striding through them with a prime.
 inline std::vector<float> items(const Run& run) {
-  const auto top = run.get<std::int64_t>("top");
-  const auto step = run.get<std::int64_t>("step");
+  const std::int64_t top = run.number("top");
+  const std::int64_t step = run.number("step");
   std::vector<float> values(run.total_threads());
   for (std::size_t i = 0; i < values.size(); ++i) {
     const auto rank = static_cast<std::int64_t>((7907 * i + 4) % values.size());
@@ -102,13 +102,7 @@ inline Facts predict_cas(const Run& run) {
   return {main_fact("maximum", largest_or_nan(run)), gave_up_fact(0)};
 }
 
-struct CasResult {
-  float best;
-  unsigned gave_up;
-};
-
-inline Outcome judge_cas(const Run& run, CasResult result, bool compares_floats) {
-  const auto [best, gave_up] = result;
+inline Outcome judge_cas(const Run& run, float best, unsigned gave_up, bool compares_floats) {
   const auto [least, most] = threads_giving_up(run, compares_floats);
   Outcome outcome{{main_fact("maximum", best), gave_up_fact(gave_up)}, gave_up == 0};
   outcome.require(differs(best, largest_or_nan(run)), "the maximum");

@@ -13,21 +13,21 @@ inline float find_max(const Run& run, void kernel(const float*, float*)) {
   const std::vector<float> values = gold::items(run);
   const DeviceBuffer items("items", values);
   const DeviceValue best("best", values.front());
-  kernel<<<run.blocks, run.threads>>>(items.get(), best.get());
+  kernel<<<run.blocks, run.threads>>>(items, best);
   finish_launch();
   return best.to_host();
 }
 
-// The same for a CAS loop, with a NaN among the items.
-inline gold::CasResult find_max_by_cas(const Run& run,
-                                       void kernel(const float*, float*, unsigned*)) {
+// Launches a CAS loop in the same way, with a NaN among the items, and has gold judge it.
+inline Outcome find_max_by_cas(const Run& run, void kernel(const float*, float*, unsigned*),
+                               bool compares_floats) {
   const std::vector<float> values = gold::items_with_nan(run);
   const DeviceBuffer items("items", values);
   const DeviceValue best("best", values.front());
   const DeviceValue gave_up("gave_up", 0U);
-  kernel<<<run.blocks, run.threads>>>(items.get(), best.get(), gave_up.get());
+  kernel<<<run.blocks, run.threads>>>(items, best, gave_up);
   finish_launch();
-  return {.best = best.to_host(), .gave_up = gave_up.to_host()};
+  return gold::judge_cas(run, best.to_host(), gave_up.to_host(), compares_floats);
 }
 
 }  // namespace atomlab

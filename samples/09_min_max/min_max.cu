@@ -120,7 +120,7 @@ Outcome run_int_cast(const Run& run) { return gold::judge_int_cast(run, find_max
 Outcome run_ordered_key(const Run& run) {
   const DeviceBuffer items("items", gold::items(run));
   const DeviceValue best_key("best_key", 0U);
-  ordered_key<<<run.blocks, run.threads>>>(items.get(), best_key.get());
+  ordered_key<<<run.blocks, run.threads>>>(items, best_key);
   finish_launch();
   return gold::judge_max(run, from_key(best_key.to_host()));
 }
@@ -129,17 +129,17 @@ Outcome run_cas_floats(const Run& run) {
   if (run.total_threads() > 1024) {
     throw Skip{"n threads can make n * n tries, which takes too long above 1024 threads"};
   }
-  return gold::judge_cas(run, find_max_by_cas(run, cas_floats), /*compares_floats=*/true);
+  return find_max_by_cas(run, cas_floats, /*compares_floats=*/true);
 }
 
 Outcome run_cas_bits(const Run& run) {
-  return gold::judge_cas(run, find_max_by_cas(run, cas_bits), /*compares_floats=*/false);
+  return find_max_by_cas(run, cas_bits, /*compares_floats=*/false);
 }
 
 Outcome run_argmin_two_words(const Run& run) {
   const DeviceBuffer items("items", gold::items(run));
   const DeviceValue least_key("least_key", ~0U), index("index", ~0U);
-  argmin_two_words<<<run.blocks, run.threads>>>(items.get(), least_key.get(), index.get());
+  argmin_two_words<<<run.blocks, run.threads>>>(items, least_key, index);
   finish_launch();
   return gold::judge_racy_argmin(run, index.to_host(), from_key(least_key.to_host()));
 }
@@ -147,7 +147,7 @@ Outcome run_argmin_two_words(const Run& run) {
 Outcome run_argmin_packed(const Run& run) {
   const DeviceBuffer items("items", gold::items(run));
   const DeviceValue least("least", ~0ULL);
-  argmin_packed<<<run.blocks, run.threads>>>(items.get(), least.get());
+  argmin_packed<<<run.blocks, run.threads>>>(items, least);
   finish_launch();
   const unsigned long long word = least.to_host();
   return gold::judge_argmin_packed(run, word & 0xffffffff, from_key(word >> 32));

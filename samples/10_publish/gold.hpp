@@ -41,8 +41,8 @@ inline Outcome judge_message(Kind kind, const std::vector<int>& received) {
 inline Outcome judge_hunt(Kind kind, const std::vector<int>& early,
                           const std::vector<int>& received) {
   Outcome outcome = judge_message(kind, received);
-  outcome.require_each(early, "a load that happens before the write must get the old payload",
-                       [](int value, std::size_t) { return value == 0; });
+  outcome.require_each_equal(early, "a load that happens before the write must get the old payload",
+                             0);
   return outcome;
 }
 
@@ -61,15 +61,14 @@ inline Facts predict_sum(const Run& run) { return {main_fact("sum", sum(run))}; 
 
 inline Outcome judge_sum(const Run& run, Kind kind, unsigned total, unsigned blocks_done,
                          const std::vector<unsigned>& partials) {
-  Outcome outcome{{main_fact("sum", total)}};
-  outcome.as_intended = total == sum(run);
-  // The race spoils only the last block's view of these. The host's is ordered by the kernel's end.
   const std::vector<unsigned> values = inputs(run);
-  outcome.require_each(partials, "a partial sum must be that of its block",
-                       [&](unsigned partial, std::size_t block) {
-                         const auto* first = &values[block * run.threads];
-                         return partial == std::accumulate(first, first + run.threads, 0U);
-                       });
+  std::vector<unsigned> due(run.blocks);
+  for (std::size_t i = 0; i < values.size(); ++i) due[i / run.threads] += values[i];
+
+  Outcome outcome{{main_fact("sum", total)}, total == sum(run)};
+  // The race spoils only the last block's view of the partial sums. The host reads them after the
+  // kernel has ended.
+  outcome.require_each_equal(partials, "a partial sum must be that of its block", due);
   outcome.require_equal("the count of finished blocks", blocks_done, run.blocks);
   if (kind == Kind::correct) outcome.require_equal("the sum", total, sum(run));
   return outcome;

@@ -58,8 +58,7 @@ inline Outcome judge_deposits(Kind kind, const std::vector<int>& counts_found,
                               const std::vector<int>& sums_found, int count, int sum) {
   const auto gave_up = std::ranges::count(counts_found, gave_up_mark);
   const Problem problem = check_turns(counts_found, sums_found, count, sum);
-  Outcome outcome{describe_deposits(count, gave_up, sum)};
-  outcome.as_intended = !problem;
+  Outcome outcome{describe_deposits(count, gave_up, sum), !problem};
   if (kind == Kind::correct) {
     outcome.require(problem, "the account");
     if (gave_up > 0) outcome.caveat = Caveat::gave_up;

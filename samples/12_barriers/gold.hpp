@@ -12,7 +12,7 @@ namespace atomlab::gold {
 
 // 1, 2, 3 and so on, so that a value from the wrong tile changes a sum. Every block reads them all.
 inline std::vector<int> tiled_items(const Run& run) {
-  std::vector<int> items(run.get<std::size_t>("tiles") * run.threads);
+  std::vector<int> items(run.number("tiles") * run.threads);
   std::iota(items.begin(), items.end(), 1);
   return items;
 }
@@ -30,7 +30,7 @@ inline Outcome judge_mirror_sums(const Run& run, const std::vector<int>& sums) {
   return {{main_fact("wrong sums", wrong)}, wrong == 0};
 }
 
-// There is always at least one.
+// One item for each thread but the spare ones, and always at least one item.
 inline std::vector<int> items_to_sum(const Run& run) {
   std::vector<int> items(run.total_threads() -
                          std::min(run.get<std::size_t>("spare"), run.total_threads() - 1));

@@ -9,9 +9,8 @@ namespace atomlab::gold {
 inline constexpr int batches = 3;  // in batch b, every thread adds b
 
 inline std::int64_t after_batches(const Run& run, int count) {
-  std::int64_t total = 0;
-  for (int batch = 1; batch <= count; ++batch) total += batch * std::int64_t(run.total_threads());
-  return total;
+  const std::int64_t from_each_thread = count * (count + 1) / 2;  // 1 + 2 + ... + count
+  return from_each_thread * run.total_threads();
 }
 
 inline Facts predict_one_batch(const Run& run) {

@@ -38,7 +38,7 @@ struct SumAndCount {
 inline std::vector<SumAndCount> exact_sums(const Run& run) {
   const std::vector<int> key = keys(run);
   const std::vector<float> value = values(run);
-  std::vector<SumAndCount> all(run.get<std::size_t>("keys"));
+  std::vector<SumAndCount> all(run.number("keys"));
   for (std::size_t i = 0; i < key.size(); ++i)
     all[key[i]] = {all[key[i]].sum + value[i], all[key[i]].count + 1};
   return all;

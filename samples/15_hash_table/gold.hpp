@@ -26,12 +26,11 @@ struct Filled {
   std::vector<int> values;
   std::vector<int> answers;  // by thread
 
-  std::size_t slots_used() const { return keys.size() - std::ranges::count(keys, 0); }
+  std::int64_t slots_used() const { return std::ssize(keys) - std::ranges::count(keys, 0); }
 };
 
-inline std::size_t slots_needed(const Run& run) {
-  return std::min(
-      {run.total_threads(), run.get<std::size_t>("keys"), run.get<std::size_t>("slots")});
+inline std::int64_t slots_needed(const Run& run) {
+  return std::min({std::int64_t(run.total_threads()), run.number("keys"), run.number("slots")});
 }
 
 inline Facts describe(std::size_t wrong, std::size_t used) {
@@ -41,7 +40,7 @@ inline Facts predict_answers(const Run& run) { return describe(0, slots_needed(r
 
 inline Outcome judge_answers(const Run& run, const Filled& table) {
   const std::vector<unsigned> offered = offered_keys(run);
-  std::map<unsigned, int> stored;  // those whose value came from a thread that had the key
+  std::map<unsigned, int> stored;  // the keys whose value came from a thread with that key
   for (std::size_t slot = 0; slot < table.keys.size(); ++slot) {
     const std::size_t owner = table.values[slot] - 1;
     if (owner < offered.size() && offered[owner] == table.keys[slot])
@@ -73,10 +72,7 @@ inline Outcome judge_duplicates(const Run& run, const Filled& table) {
   Outcome outcome{{main_fact("slots used", table.slots_used())}};
   outcome.require_equal("the number of slots used", table.slots_used(),
                         std::min(run.total_threads(), table.keys.size()));
-  if (table.slots_used() != slots_needed(run)) {
-    outcome.caveat = Caveat::logic_bug;
-    outcome.wanted = {main_fact("slots used", slots_needed(run))};
-  }
+  outcome.want({slots_needed(run)});
   return outcome;
 }
 

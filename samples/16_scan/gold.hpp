@@ -30,10 +30,10 @@ inline Outcome judge_list(const Run& run, Kind kind, const std::vector<int>& lis
   std::ranges::copy_if(items(run), std::back_inserter(kept),
                        [](int item) { return item % 2 == 0; });
   std::size_t misplaced = 0;
-  for (std::size_t place = 0; place < list.size(); ++place)
-    misplaced +=
-        list[place] == poison<int> || (place < kept.size() && list[place] == int(kept[place])) ? 0
-                                                                                               : 1;
+  for (std::size_t place = 0; place < list.size(); ++place) {
+    if (list[place] == poison<int>) continue;
+    if (place >= kept.size() || list[place] != int(kept[place])) ++misplaced;
+  }
   Outcome outcome{describe(misplaced, gave_up),
                   misplaced == 0 && (gave_up == 0 || kind == Kind::correct)};
   if (gave_up == 0)

@@ -13,8 +13,7 @@ namespace atomlab::gold {
 inline constexpr int degree = 3;
 
 // The first two edges of each vertex make a binary tree, so the search must reach every vertex.
-// Four vertices in a row share their third edge's end, so several threads often find the same
-// vertex.
+// Four vertices in a row share their third edge's end, so several threads often find one vertex.
 inline std::vector<int> neighbours(const Run& run) {
   const int vertices = run.get("vertices");
   std::vector<int> all;
