@@ -24,35 +24,34 @@ if(NOT ATOMLAB_SIM)
   return()
 endif()
 
+add_compile_definitions(__CUDA_API_VERSION_INTERNAL)
 include(${PROJECT_SOURCE_DIR}/cmake/WrapRuntime.cmake)
 set(wrap_options ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/wrap.options)
 atomlab_wrap_runtime(${CMAKE_CURRENT_SOURCE_DIR}/cudart/entry_points.hpp ${wrap_options})
 
-# atomlab_part(NAME LEVEL SOURCES...): sources of the library that are optimised alike.
-function(atomlab_part name level)
-  add_library(${name} OBJECT ${ARGN})
-  target_compile_options(${name} PRIVATE ${level})
-  target_compile_definitions(${name} PRIVATE __CUDA_API_VERSION_INTERNAL)
-  target_link_libraries(${name} PRIVATE ${word_libraries} CUDA::toolkit atomlab_host_libraries)
-  set(objects ${objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
-endfunction()
-
-# A first build optimises fully only what runs for every instruction. That part comes first, since
-# the linker keeps the first copy that it meets of an inline function.
+# A first build optimises fully only what runs for every instruction: not what runs once for a
+# program, a launch, a call or a finding.
 file(GLOB_RECURSE hot CONFIGURE_DEPENDS machine/*.cpp schedule/*.cpp checks/*.cpp runs/explore.cpp)
-file(GLOB_RECURSE cold CONFIGURE_DEPENDS ptx/*.cpp runs/*.cpp host/*.cpp)
-list(REMOVE_ITEM cold ${hot})
-file(GLOB once_a_finding checks/*.cpp checks/trace/*.cpp checks/races/race_*.cpp checks/streams/host_trace.cpp)
-list(FILTER once_a_finding EXCLUDE REGEX recent_accesses)
-list(REMOVE_ITEM hot ${once_a_finding})
+file(GLOB_RECURSE cold CONFIGURE_DEPENDS ptx/*.cpp machine/*.cpp checks/*.cpp runs/*.cpp host/*.cpp cudart/*.cpp)
+set(seldom_run bit_fields declarations dependency_watch device_printf early_exits evidence faults findings handlers
+               host_trace idioms launch lost_updates propagation race_cause race_report trace work_queue)
+list(JOIN seldom_run "|" seldom_run)
+list(FILTER hot EXCLUDE REGEX "/(${seldom_run})\\.cpp$")
+file(GLOB wrappers CONFIGURE_DEPENDS cudart/wrap/*.cpp)
+list(REMOVE_ITEM cold ${hot} ${wrappers})
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  list(FILTER cold EXCLUDE REGEX host/instruction)
+  list(FILTER cold EXCLUDE REGEX "/host/instruction\\.cpp$")
 endif()
-file(GLOB calls CONFIGURE_DEPENDS cudart/*.cpp)
-atomlab_part(atomlab_hot "-ffp-contract=off;$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>" ${hot})
-atomlab_part(atomlab_cold ${ATOMLAB_QUICK_TO_COMPILE} ${cold} ${once_a_finding})
-atomlab_part(atomlab_calls ${ATOMLAB_QUICK_TO_COMPILE} ${calls})
-atomlab_part(atomlab_words ${ATOMLAB_QUICK_TO_COMPILE} ${words})
+
+# The hot part comes first, since the linker keeps the first copy that it meets of an inline function.
+foreach(part hot words cold)
+  add_library(atomlab_${part} OBJECT ${${part}})
+  target_link_libraries(atomlab_${part} PRIVATE ${word_libraries} CUDA::toolkit atomlab_host_libraries)
+  list(APPEND objects $<TARGET_OBJECTS:atomlab_${part}>)
+endforeach()
+target_compile_options(atomlab_hot PRIVATE -ffp-contract=off $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+target_compile_options(atomlab_words PRIVATE ${ATOMLAB_QUICK_TO_COMPILE})
+target_compile_options(atomlab_cold PRIVATE ${ATOMLAB_QUICK_TO_COMPILE})
 set_source_files_properties(machine/floats.cpp PROPERTIES COMPILE_OPTIONS -frounding-math)
 
 add_library(atomlab_simulator SHARED ${objects})
@@ -67,11 +66,9 @@ add_library(atomlab_internals STATIC EXCLUDE_FROM_ALL ${objects})
 target_include_directories(atomlab_internals INTERFACE . include)
 target_link_libraries(atomlab_internals PUBLIC atomlab_support atomlab_host_libraries)
 
-file(GLOB wrappers CONFIGURE_DEPENDS cudart/wrap/*.cpp)
 add_library(atomlab_sim STATIC ${wrappers})
 target_compile_options(atomlab_sim PRIVATE ${ATOMLAB_QUICK_TO_COMPILE}
                        INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--no-compress>")
-target_compile_definitions(atomlab_sim PRIVATE __CUDA_API_VERSION_INTERNAL)
 target_link_libraries(atomlab_sim PUBLIC atomlab_simulator CUDA::cudart_static)
 target_link_options(atomlab_sim INTERFACE
   "$<HOST_LINK:$<BUILD_INTERFACE:LINKER:@${wrap_options}>>"
