@@ -72,9 +72,9 @@ const Region* region_of(const Rows& rows, const cudaExtent& extent, bool writes,
 }
 
 // One side, as it is when the transfer runs.
-class Side {
+class CopySide {
  public:
-  Side(const Rows& rows, Word bytes, bool writes, const TaskPointer& task)
+  CopySide(const Rows& rows, Word bytes, bool writes, const TaskPointer& task)
       : rows_(rows),
         region_(simulator().memory().nearest(rows.address)),
         usage_(std::make_shared<Usage>(Usage{
@@ -115,7 +115,8 @@ class Side {
 Progress run_transfer(const Transfer& transfer, const TaskPointer& task) {
   const auto [width, height, depth] = transfer.extent;
   const Word bytes = width * height * depth;
-  Side to(transfer.to, bytes, true, task), from(transfer.from.value_or(Rows{}), bytes, false, task);
+  CopySide to(transfer.to, bytes, true, task),
+      from(transfer.from.value_or(Rows{}), bytes, false, task);
   if (to.is_gone() || from.is_gone()) {
     to.report_if_freed();
     from.report_if_freed();

@@ -61,28 +61,53 @@ ATOMLAB_MEMBERS(Settings, schedule, check, checks_atomic_data, trace, explore, l
                 weak_reruns, rerun, kernels, launches_per_kernel, trace_steps, trace_repeats,
                 trace_accesses, for_page, trace_thread, trace_warp, max_memory_mib, max_threads,
                 max_steps, max_states, max_seconds)
+ATOMLAB_MEMBERS(CheckRequest::File, name, lines)
 ATOMLAB_MEMBERS(CheckRequest, settings, sources)
 #undef ATOMLAB_MEMBERS
 
+// The library's own conversions would take three times as long to compile.
 template <class T>
-concept Listed = requires(T whole) { members_of(whole); };
-
-void put_member(Json& list, const auto& member) { list.emplace_back(member); }
-template <class T>
-void put_member(Json& list, const std::optional<T>& member) {
-  list.push_back(member ? Json(*member) : Json());
+Json packed(const T& value) {
+  if constexpr (std::is_scalar_v<T>) {
+    return static_cast<std::uint64_t>(value);
+  } else if constexpr (std::same_as<T, std::string>) {
+    return value;
+  } else if constexpr (requires { value.has_value(); }) {
+    return value ? packed(*value) : Json();
+  } else {
+    Json list = Json::array();
+    if constexpr (requires { value.size(); }) {
+      for (const auto& item : value) list.push_back(packed(item));
+    } else {
+      std::apply([&](const auto&... m) { (list.push_back(packed(m)), ...); }, members_of(value));
+    }
+    return list;
+  }
 }
 
-void get_member(const Json& value, auto& member) { value.get_to(member); }
 template <class T>
-void get_member(const Json& value, std::optional<T>& member) {
-  if (!value.is_null()) value.get_to(member.emplace());
+void unpack(const Json& data, T& value) {
+  std::size_t n = 0;
+  if constexpr (std::is_scalar_v<T>) {
+    value = static_cast<T>(data.get<std::uint64_t>());
+  } else if constexpr (std::same_as<T, std::string>) {
+    value = data.get<std::string>();
+  } else if constexpr (requires { value.has_value(); }) {
+    if (!data.is_null()) unpack(data, value.emplace());
+  } else if constexpr (requires { value.size(); }) {
+    if constexpr (requires { value.resize(0); }) value.resize(data.size());
+    for (auto& item : value) unpack(data.at(n++), item);
+  } else {
+    std::apply([&](auto&... m) { (unpack(data.at(n++), m), ...); }, members_of(value));
+  }
 }
 
 template <class T>
 T decoded(std::string_view bytes) {
   try {
-    return Json::from_msgpack(bytes).get<T>();
+    T value;
+    unpack(Json::from_msgpack(bytes), value);
+    return value;
   } catch (const Json::exception&) {
     throw std::runtime_error("the data to or from the simulated program is damaged");
   }
@@ -96,19 +121,8 @@ std::string encoded(const Json& value) {
 
 }  // namespace
 
-template <Listed T>
-void to_json(Json& list, const T& whole) {
-  std::apply([&](const auto&... member) { (put_member(list, member), ...); }, members_of(whole));
-}
-
-template <Listed T>
-void from_json(const Json& list, T& whole) {
-  std::size_t n = 0;
-  std::apply([&](auto&... member) { (get_member(list.at(n++), member), ...); }, members_of(whole));
-}
-
-std::string encode(const CheckRequest& request) { return encoded(request); }
-std::string encode(const Record& record) { return encoded(record); }
+std::string encode(const CheckRequest& request) { return encoded(packed(request)); }
+std::string encode(const Record& record) { return encoded(packed(record)); }
 CheckRequest decode_request(std::string_view bytes) { return decoded<CheckRequest>(bytes); }
 Record decode_record(std::string_view bytes) { return decoded<Record>(bytes); }
 

@@ -124,8 +124,8 @@ class TextReporter : public ProgressReporter {
 };
 
 void start_for_atomcheck(const std::string& path) {
-  CheckRequest request = decode_request(support::read_file(variable(settings_variable)));
-  simulator().sources() = Sources(std::move(request.sources));
+  const CheckRequest request = decode_request(support::read_file(variable(settings_variable)));
+  simulator().sources() = Sources({request.sources.begin(), request.sources.end()});
   simulator().begin(request.settings);
   report_to(std::make_unique<FileReporter>(path));
   catch_interruptions();

@@ -31,8 +31,9 @@ void restore_paths(sim::Record& record, const Build& build) {
 
 Simulation simulate(const Build& build, const sim::Settings& settings, process::Command command) {
   const support::TempFolder folder;
+  const sim::Sources::Files& files = build.sources().files();
   support::write_file(folder / "settings",
-                      sim::encode(sim::CheckRequest{settings, build.sources().files()}));
+                      sim::encode(sim::CheckRequest{settings, {files.begin(), files.end()}}));
   command.environment[sim::settings_variable] = folder / "settings";
   command.environment[sim::record_variable] = folder / "record";
   command.arguments.insert(command.arguments.begin(), build.executable());

@@ -13,8 +13,10 @@
 namespace atomlab::sim {
 
 struct CheckRequest {
+  using File = std::pair<std::string, Sources::Lines>;
+
   Settings settings;
-  Sources::Files sources;  // as they were compiled
+  std::vector<File> sources;  // as they were compiled
 };
 
 ATOMLAB_EXPORT std::string encode(const CheckRequest& request);
