@@ -34,7 +34,7 @@ Allocation& Allocations::to_free(const void* pointer) {
       !freed_by_reset_.contains(address)) {
     report_call(
         {.cause = Cause::freed_twice, .kernel_went_on = true, .cell = cell_at(*region, 0, 1, 0)},
-        {Agent::call, std::string(caller.name)}, caller.trace(), {AccessKind::call});
+        {Agent::call, std::string(current_call.name)}, current_call.trace(), {AccessKind::call});
   }
   throw CallFailed{cudaErrorInvalidValue};
 }

@@ -26,7 +26,7 @@ struct Caller {
   }
 };
 
-inline thread_local Caller caller;
+inline thread_local Caller current_call;
 
 // Whether the thread runs a function that a stream has called, in which CUDA calls are forbidden.
 inline thread_local bool is_in_host_function = false;

@@ -43,8 +43,8 @@ Operation operation_that(bool writes) {
 // Reports a mistake in the arguments of the call that is being made.
 [[noreturn]] void reject(Diagnosis diagnosis, bool writes, const Stream& stream) {
   diagnosis.kernel_went_on = true;
-  report_call(diagnosis, {Agent::call, std::string(caller.name), stream.name}, caller.trace(),
-              operation_that(writes));
+  report_call(diagnosis, {Agent::call, std::string(current_call.name), stream.name},
+              current_call.trace(), operation_that(writes));
   throw CallFailed{cudaErrorInvalidValue};
 }
 
@@ -192,7 +192,8 @@ std::optional<CheckedTransfer> check_transfer(Transfer transfer, cudaMemcpyKind 
       (from == nullptr ? may_run_later : reads_at_call))
     stage(transfer, *transfer.from);
   const auto run = [transfer](const TaskPointer& task) { return run_transfer(transfer, task); };
-  return CheckedTransfer{caller.action(transfer.from ? Action::copy : Action::fill, run), waits};
+  return CheckedTransfer{current_call.action(transfer.from ? Action::copy : Action::fill, run),
+                         waits};
 }
 
 cudaError_t submit_transfer(const Transfer& transfer, cudaMemcpyKind kind, const OnStream& on) {

@@ -83,7 +83,7 @@ void refuse(const Refusal& why) {
 }
 
 void refuse_call(const std::string& why) {
-  const std::string line = caller.trace().line().text();
+  const std::string line = current_call.trace().line().text();
   refuse({(line.empty() ? "" : line + ": ") + why});
 }
 

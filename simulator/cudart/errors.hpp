@@ -19,8 +19,9 @@ class Errors {
     last_ = error;
     if (error == sticky_) return;  // a finding explains that one
     note_news();
-    const FailedCall call{std::string(caller.name), error_text(first_client().error_name, error),
-                          caller.job, caller.mistake};
+    const FailedCall call{std::string(current_call.name),
+                          error_text(first_client().error_name, error), current_call.job,
+                          current_call.mistake};
     if (std::ranges::count(failed_calls_, call) == 0) failed_calls_.push_back(call);
   }
   const std::vector<FailedCall>& failed_calls() const { return failed_calls_; }

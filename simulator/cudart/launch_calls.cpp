@@ -25,7 +25,7 @@ void check_shape(const Launch& launch, const Symbol& symbol) {
   const DeviceModel& model = launch.device;
   using Mistake = FailedCall::Mistake;
   const auto require = [](bool holds, Mistake mistake, cudaError_t error = cudaErrorInvalidValue) {
-    if (!holds) caller.mistake = mistake;
+    if (!holds) current_call.mistake = mistake;
     need(holds, error);
   };
   require(has_possible_shape(launch), Mistake::configuration,
@@ -148,7 +148,7 @@ class KernelRun {
 cudaError_t launch_kernel(const cudaLaunchConfig_t& config, const void* function, void** arguments,
                           bool cooperative) {
   constexpr std::size_t smallest_frame = 16;
-  caller.job = FailedCall::Job::launch;
+  current_call.job = FailedCall::Job::launch;
   const auto launch = std::make_shared<Launch>(
       prepare_launch(function, config.gridDim, config.blockDim, config.dynamicSmemBytes));
   launch->cooperative = cooperative;

@@ -38,7 +38,7 @@ void submit_change(const Allocation& allocation, Stream& stream, Action::Kind ki
     if (!of_graph && kind == Action::release) allocations().free(base);
     return Progress::ended;
   };
-  streams().submit(stream, caller.action(kind, run));
+  streams().submit(stream, current_call.action(kind, run));
 }
 
 cudaError_t allocate_from(void** pointer, std::size_t size, cudaMemPool_t handle, cudaStream_t on) {

@@ -49,7 +49,7 @@ std::string why_refused(std::string_view name) {
 class CallScope {
  public:
   explicit CallScope(const CallSite& site)
-      : outer_(std::exchange(caller, {site.name, site.symbol, site.returns_to})) {
+      : outer_(std::exchange(current_call, {site.name, site.symbol, site.returns_to})) {
     device_mutex().lock();
     defer_interruption();
   }
@@ -57,7 +57,7 @@ class CallScope {
   CallScope& operator=(const CallScope&) = delete;
   ~CallScope() {
     if (!allow_interruption()) refuse(Deadline{}.refusal("the program"));
-    caller = outer_;
+    current_call = outer_;
     device_mutex().unlock();
   }
 

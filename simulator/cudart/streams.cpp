@@ -33,7 +33,8 @@ cudaError_t Streams::destroy(cudaStream_t handle) {
 }
 
 Stream& Streams::at(cudaStream_t handle) {
-  if (handle == cudaStreamPerThread || (handle == nullptr && caller.has_own_default_stream())) {
+  if (handle == cudaStreamPerThread ||
+      (handle == nullptr && current_call.has_own_default_stream())) {
     thread_local Stream* own = nullptr;
     if (own == nullptr) own = per_thread_.emplace_back(make(StreamName::per_thread)).get();
     return *own;

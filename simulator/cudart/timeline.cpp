@@ -14,7 +14,7 @@ bool report_race(Finding finding) {
 
 void after_host_access(bool has_touched_flag) {
   if (work_queue().is_giving_turns()) return;
-  if (!caller.name.empty()) return host_watch().refresh();  // the call will do the rest
+  if (!current_call.name.empty()) return host_watch().refresh();  // the call will do the rest
   // A kernel may have been waiting for what the host has just done.
   if (has_touched_flag && !is_in_host_function) work_queue().pump();
   return_to_host();
