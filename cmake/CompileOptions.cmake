@@ -14,8 +14,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/atomlab)  # where atomcheck looks
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY})
-set(CMAKE_BUILD_RPATH $ORIGIN/../lib/atomlab)
+# The build folder is laid out as an installation is. A run path that CMake had to rewrite later would
+# be padded with empty entries, which mean the current folder.
 set(CMAKE_INSTALL_RPATH $ORIGIN/../lib/atomlab)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 # Designated initialisers leave fields at their defaults on purpose.
 set(warnings -Wall -Wextra -Wno-missing-field-initializers)

@@ -59,7 +59,7 @@ target_include_directories(atomlab_simulator INTERFACE $<BUILD_INTERFACE:${CMAKE
 target_link_libraries(atomlab_simulator PRIVATE "$<BUILD_INTERFACE:atomlab_support;atomlab_host_libraries>")
 target_link_options(atomlab_simulator PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,--no-undefined)
-set_target_properties(atomlab_simulator PROPERTIES EXPORT_NAME simulator INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(atomlab_simulator PROPERTIES EXPORT_NAME simulator)
 
 # The same with nothing hidden, for the tests of its parts.
 add_library(atomlab_internals STATIC EXCLUDE_FROM_ALL ${objects})
