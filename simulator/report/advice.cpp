@@ -298,7 +298,7 @@ Advice advice_for_cause(const Finding& finding) {
       return {"stuck in a loop in which nothing changes",
               "Its condition depends on nothing that the loop reads or writes.",
               "Check the loop's condition, and its step."};
-    case Cause::never_signalled: return say.poll();
+    case Cause::never_signalled:
     case Cause::never_unlocked: return say.poll();
     case Cause::lock_order:
       return say.poll(

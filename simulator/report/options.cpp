@@ -2,6 +2,7 @@
 
 #include <climits>
 #include <cstdlib>
+#include <utility>
 
 #include "report/choices.hpp"
 #include "support/whole_number.hpp"

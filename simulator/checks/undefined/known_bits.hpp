@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "ptx/instruction.hpp"
 #include "types/numbers.hpp"
 
 namespace atomlab::sim {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "machine/events.hpp"
 #include "simulator/support.hpp"
 
 namespace atomlab::test {
