@@ -25,4 +25,5 @@ int main(int argc, char**) {
   }
   cudaDeviceSynchronize();
   printf("%g\n", doubled[argc]);
+  delete[] doubled;
 }
