@@ -113,9 +113,10 @@ TEST_F(HostWatch, BothMayReadAndAWaitEndsIt) {
 
 TEST_F(HostWatch, SeesLibraryCopies) {
   std::vector<char> copy(size);
+  char* volatile target = copy.data();  // or the compiler drops a copy that nothing reads
   for (const std::size_t bytes : {5000, 5001}) {
     fill<<<1, 1>>>(memory + 5000);
-    std::memcpy(copy.data(), memory, bytes);
+    std::memcpy(target, memory, bytes);
     EXPECT_EQ(take_causes(), bytes == 5000 ? none : too_early);
   }
 }
