@@ -64,9 +64,13 @@ function(atomlab_wrap_runtime header options_file)
   endforeach()
   file(CONFIGURE OUTPUT runtime_calls.inc CONTENT "${table}")
 
-  list(TRANSFORM wrapped REPLACE ".+" "--wrap=\\0\n")
-  # Every program needs special_wrappers.cpp and stand_ins.cpp. The device keeps pointers into a
-  # shared library that has them, so that must stay loaded.
-  string(JOIN "" options ${wrapped} "--undefined=__wrap_cudaGetErrorName\n--undefined=dlopen\n-z nodelete\n")
+  list(TRANSFORM wrapped REPLACE ".+" "--wrap=\\0")
+  string(JOIN "\n" options ${wrapped}
+    # Every program needs special_wrappers.cpp and stand_ins.cpp.
+    --undefined=__wrap_cudaGetErrorName --undefined=dlopen
+    # The device keeps pointers into a shared library that has the wrappers.
+    "-z nodelete"
+    # The linker need not find the simulator's own libraries, and conda's cannot.
+    --allow-shlib-undefined "")
   file(CONFIGURE OUTPUT ${options_file} CONTENT "${options}")
 endfunction()
