@@ -6,6 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - cuda-nvcc>=12.4,<14
+  - cuda-profiler-api  # a header that many programs include
   - cmake>=3.25
   - ninja
   - cli11

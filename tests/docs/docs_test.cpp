@@ -295,12 +295,13 @@ TEST(Docs, EveryLessonHasAPageThatNamesEveryVariant) {
 }
 
 TEST(Docs, TheTableOfFlagsHasEachLessonsNumbers) {
-  const std::regex number(R"((--[a-z-]+) N .*\(default (-?\d+)\))");
+  const std::regex number(R"((--[a-z-]+) N .*?\(default (-?\d+)\))");
   const std::regex range_or_comma(R"( \([^)]*\)|,)");
   const Page page(root / "docs/reference/running.md");
   for (const std::string& lesson : lesson_names()) {
     std::string help = run_without_gpu(lesson, "--help").out;
     help = help.substr(0, help.find("\nSimulator:"));
+    help = std::regex_replace(help, std::regex("\\s+"), " ");  // a newer CLI11 wraps its lines
     const std::vector<std::smatch> numbers = matches(help, number);
     ASSERT_GE(numbers.size(), 2U) << lesson << " lists no --blocks and --threads";
 
