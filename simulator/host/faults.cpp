@@ -167,10 +167,8 @@ void catch_signal(int signal, void (*handler)(int, siginfo_t*, void*), struct si
 }  // namespace
 
 bool is_in_c_library(const void* code) {
-  Dl_info own{}, libc{};
-  dladdr(code, &own);
-  dladdr(gnu_get_libc_version(), &libc);
-  return own.dli_fbase == libc.dli_fbase;
+  static const link_map* const libc = object_holding(gnu_get_libc_version());
+  return object_holding(code) == libc;
 }
 
 bool can_watch_host() {

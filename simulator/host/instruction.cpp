@@ -32,11 +32,12 @@ const void* function_at(const void* code) {
 HostInstruction::Need need_of_vector_read(const void* code) {
   if (!is_in_c_library(code)) return HostInstruction::all;
   static void* const libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
-  const auto is_in = [&](const char* name) {
-    return function_at(code) == function_at(dlsym(libc, name));
-  };
-  if (is_in("memmove") || is_in("memcpy")) return HostInstruction::all;
-  return is_in("memcmp") ? HostInstruction::first : HostInstruction::text;
+  static const void* const move = function_at(dlsym(libc, "memmove"));
+  static const void* const copy = function_at(dlsym(libc, "memcpy"));
+  static const void* const compare = function_at(dlsym(libc, "memcmp"));
+  const void* const function = function_at(code);
+  if (is_one_of(function, move, copy)) return HostInstruction::all;
+  return function == compare ? HostInstruction::first : HostInstruction::text;
 }
 
 }  // namespace

@@ -23,13 +23,6 @@ std::set<const link_map*>& objects_of_program() {
   return all;
 }
 
-link_map* object_holding(const void* code) {
-  Dl_info info{};
-  link_map* object = nullptr;
-  dladdr1(code, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
-  return object;
-}
-
 // Adds the lines of the inlined calls that lead to the address, the innermost first.
 void add_inlined_calls(Dwarf_Die parent, Word address, Dwarf_Files* files,
                        std::vector<SourceLine>& lines) {
@@ -84,6 +77,13 @@ SourceLine look_up(const std::vector<Word>& addresses) {
 }
 
 }  // namespace
+
+const link_map* object_holding(const void* code) {
+  Dl_info info{};
+  link_map* object = nullptr;
+  dladdr1(code, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  return object;
+}
 
 void HostTrace::add_object(const void* code) { objects_of_program().insert(object_holding(code)); }
 

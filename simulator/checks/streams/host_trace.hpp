@@ -6,7 +6,12 @@
 #include "sim/operation.hpp"
 #include "sim/source_line.hpp"
 
+struct link_map;
+
 namespace atomlab::sim {
+
+// The executable or shared library that holds this address, or null.
+const link_map* object_holding(const void* code);
 
 class HostTrace {
  public:
